@@ -1,0 +1,91 @@
+"""The validated table of games that stands between every layout and every model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats, Ints
+from whywin.data.names import column_key, match_names
+from whywin.errors import MissingDataError, unknown
+
+IS_PLAYED = pl.col("home_score").is_not_null()
+
+
+@dataclass(frozen=True, eq=False)
+class Games:
+    """Results and fixtures, one row a game, in date order. `docs/inputs.md` lists the columns.
+
+    Always present: `date` (null throughout if the file has none), `season` (text), `home`, `away`,
+    `home_score`, `away_score` (null for a fixture), `neutral`, `overtime` and `playoff`.
+    """
+
+    table: pl.DataFrame
+    name: str = "Games"
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def played(self) -> pl.DataFrame:
+        return self.table.filter(IS_PLAYED)
+
+    @cached_property
+    def fixtures(self) -> pl.DataFrame:
+        return self.table.filter(~IS_PLAYED)
+
+    @cached_property
+    def teams(self) -> tuple[str, ...]:
+        """The teams that have played, sorted."""
+        return tuple(pl.concat([self.played["home"], self.played["away"]]).unique().sort())
+
+    @cached_property
+    def seasons(self) -> tuple[str, ...]:
+        """The season labels, oldest first."""
+        return tuple(self.table["season"].unique(maintain_order=True))
+
+    @property
+    def dated(self) -> bool:
+        return self.played["date"].null_count() == 0
+
+    @property
+    def stats(self) -> tuple[str, ...]:
+        """Each X with numbers in both `home_X` and `away_X`, the score included."""
+        numeric = [name for name, kind in self.table.schema.items() if kind.is_numeric()]
+        return tuple(name[5:] for name in numeric if name[:5] == "home_" and f"away_{name[5:]}" in numeric)
+
+    @cached_property
+    def sides(self) -> Ints:
+        """(games played, 2): the home and the away team, as positions in `teams`."""
+        return team_positions(self.played, self.teams)
+
+    def pair(self, stat: str = "score") -> Floats:
+        """(games played, 2): a stat at home and away, NaN where it is blank."""
+        key = column_key(stat)
+        if key not in self.stats:
+            raise MissingDataError(f"{unknown('stat', stat, self.stats)} A stat X needs home_X and away_X.")
+        return self.played.select(f"home_{key}", f"away_{key}").to_numpy().astype(float, order="C")
+
+    def where(self, condition: pl.Expr | pl.Series) -> Games:
+        """The rows of `table` that meet a condition."""
+        return replace(self, table=self.table.filter(condition))
+
+    def in_season(self, season: str | int | None) -> Games:
+        """One season, by the file's own label. `None` keeps them all."""
+        if season is None:
+            return self
+        return self.where(pl.col("season") == match_names([str(season)], self.seasons, "season")[0])
+
+    def __len__(self) -> int:
+        return self.table.height
+
+    def __repr__(self) -> str:
+        counts = f"{self.played.height} games, {self.fixtures.height} fixtures, {len(self.teams)} teams"
+        return "\n".join([f"{self.name}: {counts}", *self.notes, repr(self.table)])
+
+
+def team_positions(games: pl.DataFrame, teams: tuple[str, ...]) -> Ints:
+    """(rows, 2): where `home` and `away` stand in `teams`; `len(teams)` for a team that isn't there."""
+    position = pl.col("home", "away").cast(pl.Enum(teams), strict=False).to_physical().cast(pl.Int64)
+    return np.ascontiguousarray(games.select(position.fill_null(len(teams))).to_numpy())

@@ -1,0 +1,1 @@
+"""Simulated leagues with known truth, for the demo and the tests."""

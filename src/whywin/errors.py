@@ -1,0 +1,33 @@
+"""The one exception family. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class WhywinError(Exception):
+    """Anything that whywin refuses on purpose."""
+
+
+class InputError(WhywinError, ValueError):
+    """A file, table or option that can't be used as given."""
+
+
+class MissingDataError(InputError):
+    """Valid input that lacks what one analysis needs. The report prints it as the reason for a gap."""
+
+
+class ConvergenceError(WhywinError):
+    """A fit or a sampler that did not settle, and so has no result to show."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that matches nothing, suggesting the closest ones."""
+    spelled = {option.casefold(): option for option in known}
+    wanted = name.casefold()
+    close = [key for key in spelled if wanted and wanted in key] or get_close_matches(wanted, spelled, n=3)
+    if close:
+        advice = "Did you mean " + " or ".join(repr(spelled[key]) for key in close[:3]) + "?"
+    else:
+        options = list(spelled.values())
+        advice = "Choose from: " + (", ".join(options[:24]) or "none") + (", ..." if options[24:] else ".")
+    return InputError(f"Unknown {kind} {name!r}. {advice}")

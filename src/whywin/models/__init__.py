@@ -1,0 +1,1 @@
+"""Tables to frozen results. Nothing here prints or draws."""

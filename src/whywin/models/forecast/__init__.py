@@ -1,0 +1,1 @@
+"""Forecasts: their distributions, scoring, validation and simulation."""

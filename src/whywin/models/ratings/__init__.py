@@ -1,0 +1,1 @@
+"""Team ratings: the response families, the mixed model and the dynamic model."""

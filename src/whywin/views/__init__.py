@@ -1,0 +1,1 @@
+"""Results to terminal tables, CSV, JSON, charts and the report."""
