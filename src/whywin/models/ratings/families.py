@@ -1,0 +1,47 @@
+"""Response families: one observation's log-likelihood and its first four derivatives in the predictor.
+
+Each function works elementwise on arrays and on scalars. All but `probit` are plain arithmetic, so
+`numba.njit` compiles them as they stand; compiled code calls `probit_from_log_cdf` with its own log Phi.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import log_ndtr
+
+# The log-likelihood and its derivatives 1 to 4, as arrays or as scalars.
+Terms = tuple[Any, Any, Any, Any, Any]
+
+LOG_2PI = float(np.log(2 * np.pi))
+
+
+def normal(y: Any, predictor: Any, variance: Any) -> Terms:
+    """y ~ N(predictor, variance)."""
+    error = y - predictor
+    zero = 0.0 * error
+    log_likelihood = -0.5 * (LOG_2PI + np.log(variance) + error * error / variance)
+    return log_likelihood, error / variance, zero - 1.0 / variance, zero, zero
+
+
+def poisson(y: Any, predictor: Any) -> Terms:
+    """y ~ Poisson(exp(predictor)), without the constant -log y!, so y need not be whole."""
+    rate = np.exp(predictor)
+    return y * predictor - rate, y - rate, -rate, -rate, -rate
+
+
+def probit(sign: Any, predictor: Any) -> Terms:
+    """P(sign) = Phi(sign * predictor), where sign is 1 for a win and -1 for a loss."""
+    return probit_from_log_cdf(sign, predictor, log_ndtr(sign * predictor))
+
+
+def probit_from_log_cdf(sign: Any, predictor: Any, log_cdf: Any) -> Terms:
+    """`probit`, given log Phi(z) at z = sign * predictor.
+
+    The slope of log Phi is r = phi(z) / Phi(z), and r' = -r (z + r) gives the rest.
+    """
+    z = sign * predictor
+    first = np.exp(-0.5 * (LOG_2PI + z * z) - log_cdf)
+    second = -first * (z + first)
+    third = -second * (z + 2.0 * first) - first
+    fourth = -third * (z + 2.0 * first) - 2.0 * second * (1.0 + second)
+    return log_cdf, sign * first, second, sign * third, fourth
