@@ -1,0 +1,68 @@
+"""Why did we win or lose? Ratings, forecasts, luck, effort, team collapse and player value.
+
+Each public name is imported on first use, so `import whywin` loads no heavy library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from whywin.data.games import Games as Games
+    from whywin.data.plays.read import read_plays as read_plays
+    from whywin.data.read import read_games as read_games
+    from whywin.errors import ConvergenceError as ConvergenceError
+    from whywin.errors import InputError as InputError
+    from whywin.errors import MissingDataError as MissingDataError
+    from whywin.errors import WhywinError as WhywinError
+    from whywin.models.collapse.fit import collapse_fit as collapse_fit
+    from whywin.models.collapse.game import collapse_game as collapse_game
+    from whywin.models.collapse.risk import collapse_profiles as collapse_profiles
+    from whywin.models.effort.analysis import effort as effort
+    from whywin.models.forecast.backtest import backtest as backtest
+    from whywin.models.forecast.compare import compare as compare
+    from whywin.models.forecast.forecast import Forecast as Forecast
+    from whywin.models.forecast.predict import predict as predict
+    from whywin.models.forecast.simulate import simulate as simulate
+    from whywin.models.luck.analysis import luck as luck
+    from whywin.models.players.analysis import players as players
+    from whywin.models.players.vphmm import vphmm as vphmm
+    from whywin.models.ratings.rate import rate as rate
+    from whywin.saved import load as load
+    from whywin.views.report.build import report as report
+
+_HOMES = {
+    "ConvergenceError": "errors",
+    "Forecast": "models.forecast.forecast",
+    "Games": "data.games",
+    "InputError": "errors",
+    "MissingDataError": "errors",
+    "WhywinError": "errors",
+    "backtest": "models.forecast.backtest",
+    "collapse_fit": "models.collapse.fit",
+    "collapse_game": "models.collapse.game",
+    "collapse_profiles": "models.collapse.risk",
+    "compare": "models.forecast.compare",
+    "effort": "models.effort.analysis",
+    "load": "saved",
+    "luck": "models.luck.analysis",
+    "players": "models.players.analysis",
+    "predict": "models.forecast.predict",
+    "rate": "models.ratings.rate",
+    "read_games": "data.read",
+    "read_plays": "data.plays.read",
+    "report": "views.report.build",
+    "simulate": "models.forecast.simulate",
+    "vphmm": "models.players.vphmm",
+}
+__all__ = list(_HOMES)
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'whywin' has no attribute {name!r}")
+    return getattr(import_module(f"whywin.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

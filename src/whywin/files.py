@@ -1,0 +1,28 @@
+"""Writing a file whole or not at all."""
+
+import os
+from pathlib import Path
+
+from whywin.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def write_whole(path: FilePath, content: str | bytes) -> Path:
+    """Writes beside the target and then renames, so a failed or interrupted run leaves the old file."""
+    target = Path(path).expanduser()
+    real = target.resolve()
+    draft = real.parent / f".{real.name}.{os.getpid()}.part"
+    try:
+        if real.exists() and not real.is_file():
+            raise InputError(f"Can't write {target}: it is not a file. Give a file name.")
+        try:
+            draft.write_bytes(content.encode() if isinstance(content, str) else content)
+            if real.exists():
+                draft.chmod(real.stat().st_mode)
+            draft.replace(real)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Can't write {target}: {error.strerror}. Choose another place.") from None
+    return target

@@ -1,0 +1,61 @@
+"""What every analysis returns: named tables and figures, with their meaning in plain words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+import polars as pl
+
+from whywin.files import FilePath
+from whywin.saved import Savable, save
+
+__all__ = ["Result", "Savable", "SavableResult"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """Subclasses are dataclasses with these same options.
+
+    `FIELDS` names the attributes that make up the JSON output; the first table among them is the CSV.
+    `VIEW` names the module in `whywin.views` that draws the result. `notes` holds what the reader and the
+    analysis want the user to know about the data.
+    """
+
+    FIELDS: ClassVar[tuple[str, ...]]
+    VIEW: ClassVar[str]
+
+    notes: tuple[str, ...] = ()
+
+    def summary(self) -> str:
+        """What the numbers mean, in a few sentences."""
+        raise NotImplementedError
+
+    @property
+    def main_table(self) -> pl.DataFrame:
+        return next(value for name in self.FIELDS if isinstance(value := getattr(self, name), pl.DataFrame))
+
+    def shown(self) -> dict[str, pl.DataFrame]:
+        """The tables for people, by title. An empty title is left out."""
+        return {"": self.main_table}
+
+    def chart(self, *arguments: Any, **options: Any) -> Any:
+        """The main chart, as an Altair object."""
+        chart = import_module(f"whywin.views.{self.VIEW}").chart(self, *arguments, **options)
+        return import_module("whywin.views.charts").styled(chart)
+
+    def __repr__(self) -> str:
+        return "\n".join([import_module("whywin.views.text").as_text(self), *self.notes])
+
+    def _repr_html_(self) -> str:
+        return import_module("whywin.views.html").as_html(self)
+
+
+class SavableResult(Result, Savable):
+    """A fitted model. Its class is listed in `whywin.saved.MODELS`."""
+
+    def save(self, path: FilePath) -> Path:
+        """Writes versioned JSON that `whywin.load` opens."""
+        return save(self, path)
