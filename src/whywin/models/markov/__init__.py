@@ -1,0 +1,1 @@
+"""Exact inference in hidden Markov chains, many sequences at a time."""

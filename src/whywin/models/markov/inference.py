@@ -1,0 +1,113 @@
+"""Filtering and smoothing: the forward-backward algorithm."""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from whywin.arrays import Floats, Ints
+from whywin.models.markov.chains import Chains
+
+kernel = numba.njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+TINY = 1e-300
+
+
+class Filtered(NamedTuple):
+    """Per step: the state's law before and after its evidence, and the evidence's probability given the past."""
+
+    predicted: Floats
+    states: Floats
+    likelihoods: Floats
+
+    @property
+    def log_likelihoods(self) -> Floats:
+        """Minus infinity at impossible evidence, which the filter passes over."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.likelihoods)
+
+
+class Smoothed(NamedTuple):
+    """The posterior given whole sequences; all three parts carry the sequences' weights.
+
+    states: (steps, k), the law of each step's state.
+    gradient: the log-likelihood's derivative by the transition, in its shape. Their product is the expected
+        number of moves between each two states.
+    """
+
+    log_likelihood: float
+    states: Floats
+    gradient: Floats
+
+
+def forward(chains: Chains) -> Filtered:
+    """P(state at t | evidence up to t), scaled at each step so that nothing underflows."""
+    steps, k = chains.evidence.shape
+    filtered = Filtered(np.zeros((steps, k)), np.empty((steps, k)), np.empty(steps))
+    start, transition = chains.start.reshape(-1, k), chains.transition.reshape(-1, k, k)
+    _forward(start, transition, chains.evidence, chains.lengths, *filtered)
+    return filtered
+
+
+def smooth(chains: Chains, weights: Floats | None = None) -> Smoothed:
+    """Forward-backward. A sequence of weight w counts as w copies of itself.
+
+    With f filtered, p predicted and s smoothed, s_t(a) = f_t(a) sum_b A_ab s_{t+1}(b) / p_{t+1}(b).
+    """
+    filtered = forward(chains)
+    states, logs = filtered.states, filtered.log_likelihoods
+    transition = chains.transition.reshape(-1, states.shape[1], states.shape[1])
+    gradient = np.zeros(transition.shape)
+    if weights is not None:
+        states[np.cumsum(chains.lengths) - 1] *= weights[:, None]
+        logs *= np.repeat(weights, chains.lengths)
+    _backward(transition, chains.lengths, filtered.predicted, states, gradient)
+    return Smoothed(float(logs.sum()), states, gradient.reshape(chains.transition.shape))
+
+
+@kernel
+def _forward(
+    start: Floats,
+    transition: Floats,
+    evidence: Floats,
+    lengths: Ints,
+    predicted: Floats,
+    states: Floats,
+    likelihoods: Floats,
+) -> None:
+    k, end = evidence.shape[1], 0
+    for sequence in range(len(lengths)):
+        first, end = end, end + lengths[sequence]
+        for b in range(k):
+            predicted[first, b] = start[min(sequence, len(start) - 1), b]
+        for t in range(first, end):
+            if t > first:
+                step = min(t, len(transition) - 1)
+                for a in range(k):
+                    before = states[t - 1, a]
+                    for b in range(k):
+                        predicted[t, b] += before * transition[step, a, b]
+            total = 0.0
+            for b in range(k):
+                total += predicted[t, b] * evidence[t, b]
+            likelihoods[t] = total
+            scale = 1 / total
+            for b in range(k):
+                states[t, b] = predicted[t, b] * evidence[t, b] * scale if total > TINY else predicted[t, b]
+
+
+@kernel
+def _backward(transition: Floats, lengths: Ints, predicted: Floats, states: Floats, gradient: Floats) -> None:
+    """Turns filtered states into smoothed ones, and predicted ones into smoothed over predicted."""
+    k, end = states.shape[1], 0
+    for length in lengths:
+        first, end = end, end + length
+        for t in range(end - 1, first, -1):
+            step = min(t, len(transition) - 1)
+            for b in range(k):
+                predicted[t, b] = states[t, b] / (predicted[t, b] + TINY)
+            for a in range(k):
+                before, total = states[t - 1, a], 0.0
+                for b in range(k):
+                    total += transition[step, a, b] * predicted[t, b]
+                    gradient[step, a, b] += before * predicted[t, b]
+                states[t - 1, a] = before * total
