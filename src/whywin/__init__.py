@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from whywin.data.games import Games as Games
+    from whywin.data.passing.counts import read_passes as read_passes
+    from whywin.data.passing.read import read_possessions as read_possessions
+    from whywin.data.performances import read_performances as read_performances
     from whywin.data.plays.read import read_plays as read_plays
     from whywin.data.read import read_games as read_games
     from whywin.errors import ConvergenceError as ConvergenceError
@@ -49,7 +52,10 @@ _HOMES = {
     "predict": "models.forecast.predict",
     "rate": "models.ratings.rate",
     "read_games": "data.read",
+    "read_passes": "data.passing.counts",
+    "read_performances": "data.performances",
     "read_plays": "data.plays.read",
+    "read_possessions": "data.passing.read",
     "report": "views.report.build",
     "simulate": "models.forecast.simulate",
     "vphmm": "models.players.vphmm",

@@ -1,0 +1,65 @@
+"""The `whywin` command. Each subcommand's module is imported only when it runs."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Parameter
+
+from whywin import __version__, progress
+from whywin.cli.console import progress_bar, tell
+from whywin.errors import WhywinError
+
+COMMANDS = {
+    "report": "Write one page with every analysis that the files support.",
+    "rate": "Rate the teams, with intervals.",
+    "predict": "Forecast a match, a file of fixtures or the unplayed games.",
+    "update": "Add new results to a saved dynamic model, without a refit.",
+    "compare": "Compare models by cross-validation.",
+    "backtest": "Score weekly forecasts made from earlier games only.",
+    "simulate": "Give the chances of each finishing place or bracket round.",
+    "luck": "Measure how much is chance, and who got lucky.",
+    "effort": "Split results into ability, effort and luck, beside a placebo.",
+    "collapse": "Find team structure and collapse risk in play-by-play.",
+    "players": "Value players by their passing network.",
+}
+
+app = App(
+    name="whywin",
+    help="Why did we win or lose? Answers from a season's data. Try: whywin report --demo",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+    result_action="return_none",
+)
+for order, (name, purpose) in enumerate(COMMANDS.items()):
+    target = "app" if name == "collapse" else name
+    app.command(f"whywin.cli.{name}:{target}", name=name, help=purpose, sort_key=order)
+app.register_install_completion_command(add_to_startup=False)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """The exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
+    token = progress.display.set(progress_bar)
+    try:
+        command, bound, _ = app.parse_args(list(arguments), exit_on_error=False, print_error=False)
+        command(*bound.args, **bound.kwargs)
+    except (WhywinError, CycloptsError) as error:
+        tell(f"Error: {error}")
+        return 2
+    except KeyboardInterrupt:
+        tell("Stopped.")
+        return 130
+    finally:
+        progress.display.reset(token)
+    return 0
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    try:
+        status = run(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status)

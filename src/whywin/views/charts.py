@@ -1,0 +1,78 @@
+"""The look that all charts share, and their files."""
+
+from pathlib import Path
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from whywin.errors import InputError
+from whywin.files import FilePath, write_whole
+
+# Okabe and Ito's colors, which stay apart under the common kinds of color blindness.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GRAY = PALETTE = (
+    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#7A828A",
+)  # fmt: skip
+INK = "#1F2933"
+SEQUENTIAL = "blues"
+DIVERGING = (RED, "#F4F4F2", BLUE)
+
+LABELS = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 12}
+THEME = {
+    "font": "Helvetica, Arial, sans-serif",
+    "view": {"stroke": None, "continuousWidth": 560, "continuousHeight": 320},
+    "axis": {**LABELS, "titleFontWeight": "normal", "gridColor": "#E8EBEE", "domainColor": "#B8C0C8"},
+    "legend": {**LABELS, "titleFontWeight": "normal", "orient": "top", "titleLimit": 300},
+    "title": {"anchor": "start", "color": INK, "fontSize": 14},
+    "range": {"category": list(PALETTE)},
+    "mark": {"color": BLUE},
+    "text": {"color": INK},
+}
+
+# Checking each object against the schema takes most of a chart's time. Tests check whole charts.
+alt.utils.schemapi.disable_debug_mode()
+
+
+def styled(chart: Any) -> Any:
+    return chart.configure(**THEME)
+
+
+def specification(chart: Any) -> dict[str, Any]:
+    """The themed Vega-Lite specification, with all of its data."""
+    from whywin.views.text import plain
+
+    def rows(table: Any) -> dict[str, Any]:
+        return {"values": plain(table.with_columns(pl.selectors.float().round_sig_figs(6)))}
+
+    alt.data_transformers.register("whywin", lambda data: rows(_native(data)))
+    with alt.data_transformers.enable("whywin"):
+        return {**chart.to_dict(validate=False), "config": THEME}
+
+
+def _native(data: Any) -> pl.DataFrame:
+    return data.to_native() if hasattr(data, "to_native") else data
+
+
+def check_chart_path(path: FilePath) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("png", "svg", "html"):
+        raise InputError(f"Can't tell what kind of chart {path} should be. End it in .png, .svg or .html.")
+    return kind
+
+
+def save_chart(chart: Any, path: FilePath) -> None:
+    """As PNG, SVG or a page that works offline, by the file's ending."""
+    import vl_convert
+
+    from whywin.views.blocks import Chart, Section
+    from whywin.views.html import page
+
+    match check_chart_path(path):
+        case "png":
+            write_whole(
+                path, vl_convert.vegalite_to_png(specification(chart), scale=1.5, allowed_base_urls=[])
+            )
+        case "svg":
+            write_whole(path, vl_convert.vegalite_to_svg(specification(chart), allowed_base_urls=[]))
+        case _:
+            write_whole(path, page(Path(path).stem, [Section("", "", [Chart(chart)])]))
