@@ -37,7 +37,8 @@ class Picker:
     """A drop-down list over the first column of `options`, starting on its first row.
 
     Every table, chart dataset and inner picker among `blocks` that has a column of that name shows only
-    the rows with the picked value. A `text` column in `options` is shown as a sentence for each value.
+    the rows with the picked value. In `options`, a `label` column stands for the value in the list, and a
+    `text` column is shown as a sentence.
     """
 
     label: str
@@ -45,7 +46,21 @@ class Picker:
     blocks: Sequence[Block]
 
 
-Block = Text | Table | Chart | Picker
+@dataclass(frozen=True, eq=False)
+class Matchup:
+    """Two lists of teams with their forecast, from the `pairs` that `views.matchup` works out."""
+
+    pairs: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Points:
+    """Short findings, each after its own bold label."""
+
+    points: Sequence[tuple[str, str]]
+
+
+Block = Text | Points | Table | Chart | Picker | Matchup
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ MOST_NAMED = 24
 
 
 def chart(model: RatingModel, kind: str = "ratings") -> alt.LayerChart:
-    """`ratings` with their intervals, or `offense` against defense."""
-    kinds = {"ratings": ranking, "offense": offense_against_defense}
+    """`ratings` with their intervals, `offense` against defense, or the dynamic model's `history`."""
+    kinds = {"ratings": ranking, "offense": offense_against_defense, "history": _history}
     if kind not in kinds:
         raise unknown("chart", kind, kinds)
     return kinds[kind](model)
@@ -65,6 +65,14 @@ def section(model: RatingModel) -> Section:
         blocks.append(Chart(offense_against_defense(model), "Offense against defense", caption))
     blocks.append(Table(model.shown()[""], "All teams"))
     return Section("Who is best", model.summary(), blocks)
+
+
+def _history(model: RatingModel) -> alt.LayerChart:
+    if model.model != "dynamic":
+        raise MissingDataError(f"The {model.model} model has no history of ratings. Use --model dynamic.")
+    from whywin.views import history
+
+    return history.chart(model)
 
 
 def _zero(axis: str) -> alt.Chart:

@@ -1,0 +1,77 @@
+"""Sections as one page that works offline, and a result as HTML for a notebook."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import polars as pl
+
+from whywin import __version__
+from whywin.views.cells import cells, heading
+
+if TYPE_CHECKING:
+    from whywin.models.result import Result
+    from whywin.views.blocks import Picker, Section
+
+NOTEBOOK_ROWS = 60
+
+
+def page(title: str, sections: Sequence[Section], subtitle: str = "") -> str:
+    """The script that draws the charts is part of the page, which loads nothing else."""
+    parts = {"title": title, "subtitle": subtitle, "sections": sections, "version": __version__}
+    return _templates().get_template("page.html").render(bundle=_bundle(), **parts)
+
+
+def as_html(result: Result) -> str:
+    return _templates().get_template("notebook.html").render(result=result, most=NOTEBOOK_ROWS)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("whywin.views")
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    templates.filters |= {"heading": heading, "groups": _groups, "packed": _packed, "choices": _choices}
+    return templates
+
+
+@cache
+def _bundle() -> str:
+    import altair as alt
+    import vl_convert
+
+    version = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
+    return vl_convert.javascript_bundle(vl_version=version).replace("</script", r"<\/script")
+
+
+def _groups(table: pl.DataFrame, picked: list[str]) -> list[tuple[dict[str, str], list[tuple[str, ...]]]]:
+    """The rows as text, grouped by the values of the picked columns, which are left out."""
+    from whywin.views.text import plain
+
+    keys = [name for name in picked if name in table]
+    rows = zip(*map(cells, table.drop(keys)), strict=True)
+    groups: dict[tuple[Any, ...], list[tuple[str, ...]]] = {}
+    for key, row in zip(table.select(keys).rows() or [()] * table.height, rows, strict=True):
+        groups.setdefault(key, []).append(row)
+    return [(plain(dict(zip(keys, key, strict=True))), rows) for key, rows in groups.items()]
+
+
+def _packed(chart: Any) -> dict[str, Any]:
+    """A chart's specification, with each dataset as columns: rows would repeat every name."""
+    from whywin.views.charts import specification
+
+    whole = specification(chart)
+    datasets = {
+        name: {column: [row[column] for row in rows] for column in (rows[0] if rows else ())}
+        for name, rows in whole.pop("datasets", {}).items()
+    }
+    return {"specification": whole, "datasets": datasets}
+
+
+def _choices(picker: Picker) -> dict[str, Any]:
+    from whywin.views.text import plain
+
+    return {"column": picker.options.columns[0], "rows": plain(picker.options)}

@@ -1,0 +1,63 @@
+"""The forecast of every pair of teams, packed for the page's two-team picker."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.polynomial.hermite_e import hermegauss
+
+from whywin.arrays import Floats
+from whywin.models.forecast.laws import GameLaw, NormalScores, PoissonScores
+from whywin.models.ratings.model import RatingModel
+from whywin.views.blocks import Matchup, Section
+
+MOST_TEAMS = 400  # the page grows with the square of this
+ENTRIES = [0, 0, 1], [0, 1, 1]  # of a symmetric 2 by 2 matrix
+
+
+def section(model: RatingModel, teams: Sequence[str]) -> Section:
+    """`teams` are those on offer, the best first."""
+    lead = "Choose two teams. The chances allow for how uncertain both ratings are."
+    if len(teams) > MOST_TEAMS:
+        lead += f" The best {MOST_TEAMS} teams are listed; whywin predict forecasts any pair."
+    return Section("Any two teams", lead, [Matchup(_pairs(model, teams[:MOST_TEAMS]))])
+
+
+def _pairs(model: RatingModel, best: Sequence[str]) -> dict[str, Any]:
+    teams = sorted(best, key=str.casefold)
+    games = pl.DataFrame({"neutral": [False, True]})
+    for side in ("home", "away"):
+        games = games.join(pl.DataFrame({side: teams}), how="cross", maintain_order="left_right")
+    forecasts = model.forecast(games)
+    named = forecasts.forecasts.select("p_home", "p_draw", "home_expected", "away_expected")
+    columns = {column.name: column.to_numpy() for column in named if column.count()}
+    if law := _grid_law(model.law):
+        spread = forecasts.covariance[: len(teams) ** 2, *ENTRIES]
+        columns |= dict(zip(("first", "both", "second"), spread.T, strict=True))
+    return {
+        "teams": teams,
+        "first": [teams.index(team) for team in best[:2]],
+        "stat": model.law.stat,
+        "columns": {name: _packed(values) for name, values in columns.items()},
+        **law,
+    }
+
+
+def _grid_law(law: GameLaw) -> dict[str, Any]:
+    """What the page needs to lay out a grid; `noise` is for a home site and for a neutral one."""
+    match law.scores if law.whole and law.stat == "score" else None:
+        case PoissonScores(game_variance=variance):
+            return {"law": "poisson", "noise": [[variance] * 3] * 2, "nodes": np.c_[hermegauss(11)].tolist()}
+        case NormalScores(noise=noise):
+            sites = noise, (noise + np.flip(noise)) / 2
+            return {"law": "normal", "noise": [site[ENTRIES].tolist() for site in sites]}
+    return {}
+
+
+def _packed(values: Floats) -> dict[str, Any]:
+    """As 16-bit steps above the lowest value. A constant needs no steps."""
+    low, step = float(values.min()), float(np.ptp(values)) / 65535
+    codes = ((values - low) / step).round().astype("<u2").tobytes() if step else b""
+    return {"low": low, "step": step, "codes": b64encode(codes).decode()}
