@@ -1,0 +1,121 @@
+"""CSV and TSV in any usual encoding, with any usual separator."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from typing import NamedTuple
+
+import polars as pl
+
+from whywin.data.headers import SEARCHED_ROWS, find_header, header_names
+from whywin.data.limits import Limits
+from whywin.errors import InputError
+
+HEAD_BYTES = 65_536
+SEPARATORS = ",;\t|"
+
+
+class Header(NamedTuple):
+    names: list[str]
+    separator: str
+    row: int
+    end: int
+
+
+def as_utf8(name: str, content: bytes) -> bytes:
+    """The same text in UTF-8 without a byte-order mark, with line feeds."""
+    if not content.isascii() or b"\0" in content[:64]:
+        content = _recoded(name, content).removeprefix(codecs.BOM_UTF8)
+    if b"\0" in content[:HEAD_BYTES]:
+        raise _not_text(name)
+    return content if b"\n" in content[:HEAD_BYTES] else content.replace(b"\r", b"\n")
+
+
+def locate_header(text: bytes, known: frozenset[str]) -> Header:
+    """The header and the separator. A folder's files share a first line, so that is tried by itself first."""
+    lines = text[:HEAD_BYTES].split(b"\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
+    hits, header = _best_header((lines[0],), known)
+    return header if hits > 3 else _best_header(tuple(lines), known)[1]
+
+
+def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits: Limits) -> pl.DataFrame:
+    """The rows under the header, as text."""
+    text = _without_empty_end(text)
+    limits.check_shape(name, text.count(b"\n") - header.row, len(keep))
+    schema = dict.fromkeys(header.names, pl.String)
+    if len(text) <= header.end:
+        return pl.DataFrame(schema=schema).select(keep)
+    try:
+        return pl.read_csv(
+            text[header.end :] if header.row > 1 else text,
+            has_header=False,
+            skip_lines=int(header.row == 1),
+            separator=header.separator,
+            schema=schema,
+            columns=[position for position, column in enumerate(header.names) if column in keep],
+        )
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return _parse_ragged(name, text, header).select(keep)
+
+
+def _recoded(name: str, content: bytes) -> bytes:
+    try:
+        if b"\0" not in content[:64]:
+            codecs.utf_8_decode(content)
+            return content
+    except UnicodeDecodeError:
+        pass
+    from charset_normalizer import from_bytes
+
+    guess = from_bytes(
+        content, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1
+    ).best()
+    if guess is None:
+        raise _not_text(name)
+    return str(guess).encode()
+
+
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
+
+
+@lru_cache(maxsize=16)
+def _best_header(lines: tuple[bytes, ...], known: frozenset[str]) -> tuple[int, Header]:
+    texts = [line.decode(errors="replace").replace("\r", "") for line in lines]
+    candidates = []
+    for separator in SEPARATORS:
+        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in texts]
+        fit, position = find_header(rows, known)
+        end = sum(len(line) + 1 for line in lines[: position + 1])
+        candidates.append((fit, Header(header_names(rows[position]), separator, position + 1, end)))
+    fit, header = max(candidates, key=lambda candidate: candidate[0])
+    return fit[0], header
+
+
+def _without_empty_end(text: bytes) -> bytes:
+    """Spreadsheets can leave a million empty rows."""
+    if text[-200:].strip(b"\r\n,;\t "):
+        return text
+    last = re.compile(rb"[^\n]*").match(text, len(text.rstrip(b"\r\n,;\t ")))
+    return text[: last.end()] if last else text
+
+
+def _parse_ragged(name: str, text: bytes, header: Header) -> pl.DataFrame:
+    """The slow way, for rows of uneven length and stray quotes."""
+    width, rows = len(header.names), []
+    body = io.StringIO(text[header.end :].decode(errors="replace"), newline="")
+    try:
+        for row in csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True):
+            if any(cell.strip() for cell in row[width:]):
+                raise InputError(
+                    f"{name}, row {header.row + len(rows) + 1}: there are more cells than the header has "
+                    f"names. Put quotes around any value with {header.separator!r} in it, or name the column."
+                )
+            rows.append(row[:width] + [""] * (width - len(row)))
+    except csv.Error:
+        where = f"{name}, row {header.row + len(rows) + 1}"
+        raise InputError(f"{where}: a quotation mark is unmatched. Remove or close it.") from None
+    return pl.DataFrame(rows, schema=dict.fromkeys(header.names, pl.String), orient="row")

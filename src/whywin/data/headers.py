@@ -1,0 +1,42 @@
+"""Finding and naming the header among the first rows of a table."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from whywin.data.names import column_key
+
+SEARCHED_ROWS = 30
+Rows = Sequence[Sequence[str | None]]
+
+
+def find_header(rows: Rows, known: Collection[str]) -> tuple[tuple[int, int], int]:
+    """How well the best row serves as a header (known names, then cells), and its position.
+
+    It is the row with the most known names or, failing that, the first that is more than half full.
+    """
+    filled = [[cell for cell in row if cell and cell.strip()] for row in rows]
+    hits = [len({squeezed(cell) for cell in row if len(cell) < 99}.intersection(known)) for row in filled]
+    if max(hits, default=0) > 1:
+        position = hits.index(max(hits))
+        return (hits[position], len(filled[position])), position
+    widest = max(map(len, filled), default=0)
+    position = next((index for index, row in enumerate(filled) if len(row) > widest / 2), 0)
+    return (0, len(filled[position]) if filled else 0), position
+
+
+def header_names(cells: Iterable[str | None]) -> list[str]:
+    """Column keys, all different: a second `PTS` is `pts_2`, and an unnamed seventh column `column_7`."""
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for position, cell in enumerate(cells, 1):
+        name = key = column_key(cell or "") or f"column_{position}"
+        while name in names:
+            seen[key] += 1
+            name = f"{key}_{seen[key] + 1}"
+        names[name] = None
+    return list(names)
+
+
+def squeezed(header: str) -> str:
+    """`HomeTeam`, `home team` and `home_team` are one header."""
+    return column_key(header).replace("_", "")

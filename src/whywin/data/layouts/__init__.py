@@ -1,0 +1,24 @@
+"""The layouts of results files. To add one, declare it in a module of its own and list it here."""
+
+from whywin.data.layouts.football_data import FOOTBALL_DATA
+from whywin.data.layouts.kaggle_nba import KAGGLE_NBA
+from whywin.data.layouts.march_madness import MARCH_MADNESS
+from whywin.data.layouts.mvglmmrank import MVGLMMRANK
+from whywin.data.layouts.nba_game_log import NBA_GAME_LOG
+from whywin.data.layouts.nflverse import NFLVERSE
+from whywin.data.layouts.plain import PLAIN
+from whywin.data.layouts.sports_reference import FBREF, SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
+
+# The first that fits is taken, and the plain layout fits anything.
+LAYOUTS = (
+    MVGLMMRANK,
+    FOOTBALL_DATA,
+    NFLVERSE,
+    SPORTS_REFERENCE,
+    SPORTS_REFERENCE_WINNERS,
+    FBREF,
+    KAGGLE_NBA,
+    MARCH_MADNESS,
+    NBA_GAME_LOG,
+    PLAIN,
+)

@@ -1,0 +1,27 @@
+"""nflverse's games.csv and schedules."""
+
+import polars as pl
+
+from whywin.data.layouts.layout import Context, Layout
+
+MOVED = {"STL": "LA", "LAR": "LA", "SD": "LAC", "OAK": "LV"}
+
+
+def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    codes = set(table["home"].str.to_uppercase().drop_nulls()) | set(
+        table["away"].str.to_uppercase().drop_nulls()
+    )
+    moved = {old: new for old, new in MOVED.items() if {old, new} <= codes}
+    if moved:
+        moves = ", ".join(f"{old} as {new}" for old, new in moved.items())
+        context.notes.append(f"A franchise that moved is one team: {moves}.")
+    teams = pl.col("home", "away")
+    return table.with_columns(teams.replace(moved | {old.lower(): new for old, new in moved.items()}))
+
+
+NFLVERSE = Layout(
+    "nflverse",
+    marks="gameday home_team away_team game_type|location|game_id",
+    date_order="mdy",
+    prepare=_prepare,
+)

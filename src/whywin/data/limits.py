@@ -1,0 +1,45 @@
+"""How much input is taken. `docs/inputs.md` states the same figures."""
+
+from dataclasses import dataclass
+
+from whywin.errors import InputError
+
+MB = 1_000_000
+MAX_TEAMS = 5_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 60_000_000
+MAX_ARCHIVE_BYTES = 4_000 * MB
+MAX_ARCHIVE_FILES = 100_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The most that one file may hold, unpacked."""
+
+    size: int
+    rows: int
+
+    def check_size(self, name: str, size: int) -> None:
+        if size > self.size:
+            raise beyond(name, f"{self.size // MB:,} MB unpacked")
+
+    def check_shape(self, name: str, rows: int, columns: int) -> None:
+        if rows > self.rows:
+            raise beyond(name, f"{self.rows:,} rows")
+        if columns > MAX_COLUMNS:
+            raise beyond(name, f"{MAX_COLUMNS:,} columns")
+        if rows * columns > MAX_CELLS:
+            raise beyond(name, f"{MAX_CELLS:,} cells")
+
+
+RESULTS = Limits(size=200 * MB, rows=1_000_000)
+EVENTS = Limits(size=500 * MB, rows=3_000_000)
+
+
+def archive_allowance(packed: int) -> int:
+    """What an archive may unpack to. Real tables shrink by a factor of 5 to 20."""
+    return min(max(100 * packed, 50 * MB), MAX_ARCHIVE_BYTES)
+
+
+def beyond(name: str, limit: str) -> InputError:
+    return InputError(f"{name} is beyond the limit of {limit}. Give only the seasons and columns you need.")

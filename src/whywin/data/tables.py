@@ -1,0 +1,111 @@
+"""Any table as text cells, whatever it was saved as. `cells` and `dates` convert them on purpose.
+
+Cells are stripped, and null where blank. Headers are column keys. The columns `FILE` and `ROW` say where each
+row came from, so that an error can point at it.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from whywin.data import delimited, typed
+from whywin.data.headers import header_names, squeezed
+from whywin.data.limits import EVENTS, Limits
+from whywin.data.sources import File, expand, is_binary, unpack
+from whywin.errors import InputError
+
+FILE, ROW = "_file", "_row"
+FRAME = "the table"
+CELLS = pl.exclude(FILE, ROW)
+
+# A path, a folder, a File or (name, bytes), or a polars or pandas frame.
+TableSource = Any
+
+
+def read_table(source: TableSource, keep: Collection[str] | None = None) -> pl.DataFrame:
+    """One table. `keep` chooses columns, of which any may be absent, and helps to find the header."""
+    return read_tables([source], keep)
+
+
+def read_tables(sources: Iterable[TableSource], keep: Collection[str] | None = None) -> pl.DataFrame:
+    """Many tables, stacked."""
+    known = frozenset(map(squeezed, keep or ()))
+    return stack([raw_table(part, known, keep) for source in sources for part in parts(source)])
+
+
+def read_header(source: TableSource, known: Collection[str] = ()) -> list[str]:
+    """The column keys of a source's first table, without reading on. Empty if it is no table."""
+    try:
+        return header_of(next(parts(source, head=delimited.HEAD_BYTES)), frozenset(map(squeezed, known)))
+    except (InputError, StopIteration):
+        return []
+
+
+def parts(
+    source: TableSource, limits: Limits = EVENTS, head: int | None = None
+) -> Iterator[File | pl.DataFrame]:
+    """The single files of a source, or its frame."""
+    if isinstance(source, tuple):
+        yield from unpack(File(*source), limits, head=head)
+    elif isinstance(source, str | os.PathLike):
+        for path in expand(source):
+            yield from unpack(path, limits, head=head)
+    else:
+        yield typed.as_frame(source)
+
+
+def header_of(part: File | pl.DataFrame, known: frozenset[str]) -> list[str]:
+    if isinstance(part, pl.DataFrame):
+        return header_names(part.columns)
+    if is_binary(part.content):
+        return raw_table(part, known).drop(FILE, ROW).columns
+    return delimited.locate_header(_text(part), known).names
+
+
+def raw_table(
+    part: File | pl.DataFrame,
+    known: frozenset[str],
+    keep: Collection[str] | None = None,
+    limits: Limits = EVENTS,
+) -> pl.DataFrame:
+    """One table, its cells not yet stripped. `known` holds squeezed names that mark the header."""
+    name, above = FRAME if isinstance(part, pl.DataFrame) else part.name, 0
+    if isinstance(part, pl.DataFrame):
+        limits.check_shape(name, *part.shape)
+        cells = typed.as_text(part, keep)
+    elif part.content.startswith(b"PAR1"):
+        cells = typed.read_parquet(part, keep, limits)
+    elif is_binary(part.content):
+        cells, above = typed.read_workbook(part, known, keep, limits)
+    else:
+        text = _text(part)
+        header = delimited.locate_header(text, known)
+        wanted = [column for column in header.names if keep is None or column in keep] or header.names
+        cells, above = delimited.parse(name, text, header, wanted, limits), header.row
+    if not cells.width:
+        raise InputError(f"{name} has no columns that can be used. Give a table with a header.")
+    origin = pl.repeat(name, cells.height, eager=True).alias(FILE)
+    return cells.hstack([origin]).with_row_index(ROW, above + 1)
+
+
+def stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    """Raw tables as one, stripped, without empty rows."""
+    if not tables:
+        raise InputError("There is no table to read. Name a CSV, TSV, xlsx or Parquet file.")
+    table = pl.concat(tables, how="diagonal", rechunk=True)
+    stripped = table.with_columns(CELLS.str.strip_chars().replace("", None))
+    return stripped.filter(pl.any_horizontal(CELLS.is_not_null())).select(CELLS, FILE, ROW)
+
+
+def _text(file: File) -> bytes:
+    text = delimited.as_utf8(file.name, file.content)
+    start = text[: delimited.HEAD_BYTES].lstrip().lower()
+    if not start.strip(b"\r\n,;\t "):
+        raise InputError(f"{file.name} is empty. Give a file with a header and at least one row.")
+    if start.startswith((b"{", b"[{", b"[\n", b"<!doctype", b"<html", b"<?xml", b"%pdf")):
+        raise InputError(
+            f"{file.name} is a web page, JSON or a document, not a table. Save the table as CSV."
+        )
+    return text

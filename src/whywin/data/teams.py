@@ -1,0 +1,136 @@
+"""One spelling for each team."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+from pathlib import Path
+
+import polars as pl
+
+from whywin.data.delimited import as_utf8
+from whywin.data.limits import MAX_TEAMS, beyond
+from whywin.data.names import name_key
+from whywin.data.sources import unpack
+from whywin.data.tables import read_table
+from whywin.errors import InputError
+from whywin.files import FilePath
+
+Aliases = Mapping[str, str] | FilePath | Iterable[FilePath]
+
+
+def read_aliases(aliases: Aliases | None) -> dict[str, str]:
+    """From a mapping, or from any mix of `OLD=NEW` and files of them."""
+    if aliases is None or isinstance(aliases, Mapping):
+        return {str(old): str(new) for old, new in (aliases or {}).items()}
+    joined: dict[str, str] = {}
+    for item in [aliases] if isinstance(aliases, str | os.PathLike) else aliases:
+        if os.path.isfile(item):  # noqa: PTH113 (pathlib raises on a name that is too long)
+            joined |= _alias_file(Path(item))
+        else:
+            joined |= [_alias(str(item), "--alias")]
+    return joined
+
+
+def with_one_spelling(
+    games: pl.DataFrame, aliases: Mapping[str, str], name: str, notes: list[str]
+) -> pl.DataFrame:
+    """Joins aliases, and names that differ only in case or spacing, under the most usual spelling."""
+    used = pl.concat([games["home"], games["away"]]).alias("team").value_counts()
+    if used.height > 2 * MAX_TEAMS:
+        raise beyond(name, f"{MAX_TEAMS:,} teams")
+    spellings = used.sort("count", "team", descending=[True, False])["team"].to_list()
+    usual = {name_key(team): _tidy(team) for team in reversed(spellings)}
+    if aliases and not any(name_key(old) in usual for old in aliases):
+        notes.append(f"No alias applies: no team is called {next(iter(aliases))!r}.")
+    targets = {name_key(old): new for old, new in aliases.items()}
+    usual = {name_key(new): _tidy(new) for new in aliases.values()} | usual
+    names = {team: usual[_followed(name_key(team), targets)] for team in spellings}
+    if len(set(names.values())) > MAX_TEAMS:
+        raise beyond(name, f"{MAX_TEAMS:,} teams")
+    changed = {old: new for old, new in names.items() if old != new}
+    return games.with_columns(pl.col("home", "away").replace(changed)) if changed else games
+
+
+def near_misses(games: pl.DataFrame) -> list[str]:
+    """A note on names so alike that they may be one team: they never met, and never played on one day."""
+    teams = pl.concat([games["home"], games["away"]]).unique().sort().to_list()
+    alike = defaultdict(set)
+    for team in teams:
+        for key in _likenesses(team):
+            alike[key].add(team)
+    pairs = sorted(
+        {pair for group in alike.values() if len(group) < 5 for pair in combinations(sorted(group), 2)}
+    )
+    suspects = [pair for pair in pairs[:200] if not _seen_apart(games, *pair)]
+    if not suspects:
+        return []
+    listed = "; ".join(f"{one!r} and {other!r}" for one, other in suspects[:5]) + (
+        "; ..." if suspects[5:] else ""
+    )
+    return [f"These may be two spellings of one team: {listed}. If so, join them with --alias OLD=NEW."]
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _followed(key: str, targets: Mapping[str, str]) -> str:
+    """The end of a chain of aliases."""
+    for _ in range(len(targets) + 1):
+        if key not in targets or name_key(targets[key]) == key:
+            return key
+        key = name_key(targets[key])
+    raise InputError(f"The aliases of {targets[key]!r} go round in a circle. Point them all at one name.")
+
+
+def _alias(pair: str, where: str) -> tuple[str, str]:
+    old, _, new = (part.strip() for part in pair.partition("="))
+    if not (old and new):
+        raise InputError(
+            f"{where} {pair[:60]!r} is no file and no pair of names. Write it like 'Spurs=Tottenham'."
+        )
+    return old, new
+
+
+def _alias_file(path: Path) -> dict[str, str]:
+    """Lines of `OLD=NEW`, or a table headed old and new, or former and current."""
+    text = "\n".join(
+        as_utf8(*file).decode(errors="replace") for file in unpack(path) if file.content[:2] != b"PK"
+    )
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+    if lines and "=" in lines[0]:
+        return dict(_alias(line, f"{path}:") for line in lines)
+    table = read_table(path)
+    for names in [
+        ("old", "new"),
+        ("former", "current"),
+        ("alias", "team"),
+        ("alias", "name"),
+        ("from", "to"),
+    ]:
+        if set(names) <= set(table.columns):
+            return dict(table.select(names).drop_nulls().iter_rows())
+    raise InputError(
+        f"{path} is not a list of aliases. Write one OLD=NEW a line, or head two columns old and new."
+    )
+
+
+def _likenesses(team: str) -> set[str]:
+    """Keys that a name shares with itself less accents, punctuation, an 'FC' or one slip of the keyboard."""
+    words = re.findall(
+        r"[^\W_]+", re.sub(r"[\u0300-\u036f.']", "", unicodedata.normalize("NFKD", team.casefold()))
+    )
+    short = {"utd": "united", "st": "state", "saint": "state", "fc": "", "afc": "", "cf": "", "the": ""}
+    bare = "".join(short.get(word, word) for word in words)[:60]
+    if len(bare) < 6 or re.search(r"\d", bare) or len(words[-1]) == 1:
+        return {bare or team}
+    return {bare, *(bare[:place] + bare[place + 1 :] for place in range(1, len(bare)))}
+
+
+def _seen_apart(games: pl.DataFrame, one: str, other: str) -> bool:
+    first, second = ((pl.col("home") == team) | (pl.col("away") == team) for team in (one, other))
+    same_day = pl.col("date").filter(first).drop_nulls().is_in(pl.col("date").filter(second).implode())
+    return games.select((first & second).any() | same_day.any()).item()
