@@ -1,0 +1,1 @@
+"""Basketball play-by-play, from each provider's layout to one table with lineups."""

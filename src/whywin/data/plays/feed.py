@@ -1,0 +1,123 @@
+"""What every provider's module returns, and the ways of reading a cell that they share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import polars as pl
+
+from whywin.data.cells import refuse
+from whywin.data.plays.plays import KINDS, ROLES
+from whywin.data.tables import FILE
+
+SCHEMA = {
+    "source": pl.String(),
+    "game": pl.String(),
+    "date": pl.Date(),
+    "number": pl.Int64(),
+    "order": pl.Int64(),
+    "period": pl.Int64(),
+    "clock": pl.Float64(),
+    "team": pl.String(),
+    "at_home": pl.Boolean(),
+    "kind": KINDS,
+    **dict.fromkeys([*ROLES, "opponent", "points", "attempt", "attempts"], pl.Int64()),
+    **dict.fromkeys(["home_score", "away_score"], pl.Int64()),
+}
+MOST_PERIODS = 20
+LONGEST_PERIOD = 1200
+
+
+@dataclass(frozen=True, eq=False)
+class Feed:
+    """`events` follows `SCHEMA`, with lineups if the provider has them; `names` has player_id and player.
+
+    `number` is the feed's own label of an event, `order` settles the order at one reading of the clock, and
+    `opponent` is a player of the other side who took part.
+    """
+
+    events: pl.DataFrame
+    names: pl.DataFrame
+    notes: tuple[str, ...] = ()
+
+
+def whole(column: str) -> pl.Expr:
+    """A whole number, which a trip through pandas or a spreadsheet may have left as `4.0`."""
+    return pl.col(column).str.strip_suffix(".0").str.strip_suffix(",0").cast(pl.Int64, strict=False)
+
+
+def person(column: str) -> pl.Expr:
+    """An NBA id, where 0 stands for nobody."""
+    return pl.when(whole(column) > 0).then(whole(column))
+
+
+def kind_of(code: pl.Expr, kinds: Mapping[str, str] | Mapping[int, str]) -> pl.Expr:
+    return code.replace_strict(kinds, default="other", return_dtype=pl.String).fill_null("other")
+
+
+def iso_clock(column: str) -> pl.Expr:
+    """The seconds in `PT11M41.00S`."""
+    return clock_seconds(column, r"^PT(\d+)M([\d.]+)S$")
+
+
+def clock_seconds(column: str, pattern: str) -> pl.Expr:
+    """The seconds in a text of which a pattern captures minutes and seconds."""
+    parts = (
+        pl.col(column)
+        .str.extract_groups(pattern)
+        .cast(pl.Struct({"1": pl.Float64, "2": pl.Float64}), strict=False)
+    )
+    return parts.struct.with_fields(seconds=pl.field("1") * 60 + pl.field("2")).struct["seconds"]
+
+
+def trip(text: pl.Expr) -> dict[str, pl.Expr]:
+    """`attempt` and `attempts` of a free throw, from words like `1 of 2`. A technical is 0 of 0."""
+    words = pl.when(pl.col("kind") == "free_throw").then(text.fill_null(""))
+    return {
+        name: pl.when(words.is_not_null()).then(words.str.extract(pattern).cast(pl.Int64).fill_null(0))
+        for name, pattern in {"attempt": r"([1-3]) of [1-3]", "attempts": r"[1-3] of ([1-3])"}.items()
+    }
+
+
+def rebound_kind(description: pl.Expr) -> pl.Expr:
+    """`kind` with each rebound's side, which NBA Stats shows only by a running count: `(Off:1 Def:0)`."""
+    own = (pl.col("kind") == "team_rebound") & pl.col("player").is_not_null()
+    offensive, defensive = (
+        pl.when(own).then(description).str.extract(rf"{side}:(\d+)").cast(pl.Int64, strict=False)
+        for side in ("Off", "Def")
+    )
+    raised = (offensive > 0) & (
+        defensive == defensive.min().over("source", "game", "player", offensive.alias("count"))
+    )
+    side = pl.when(raised).then(pl.lit("offensive_rebound")).otherwise(pl.lit("defensive_rebound"))
+    return pl.when(own).then(side).otherwise("kind")
+
+
+def timed(cells: pl.DataFrame, game: str, time: str, clock: pl.Expr) -> pl.DataFrame:
+    """Adds what every event needs: source, game, period and clock. `game` and `time` name the file's columns."""
+    period = whole("period")
+    cells = cells.with_columns(seconds=clock)
+    refuse(cells, pl.col(game).is_null(), f"{game} is empty. Give the game's id, or remove the row.")
+    for column, fits, example in [
+        ("period", period.is_between(1, MOST_PERIODS), "a period, such as 1"),
+        (time, pl.col("seconds").is_between(0, LONGEST_PERIOD), "the time left in the period"),
+    ]:
+        refuse(
+            cells,
+            ~fits.fill_null(False),
+            f"{column} '{{{column}}}' is not {example}. Mend or remove the row.",
+        )
+    ids = cells[game].unique()
+    # An NBA id gets its leading zeros back, and loses a spreadsheet's ="...".
+    mended = ids.str.extract(r'^=?"?([0-9]{8,10})(?:[.,]0)?"?$').str.zfill(10).fill_null(ids)
+    return cells.with_columns(
+        period, source=FILE, game=pl.col(game).replace_strict(ids, mended), clock="seconds"
+    )
+
+
+def as_feed(events: pl.DataFrame, *extra: str) -> pl.DataFrame:
+    """The columns of `SCHEMA`, of which those that a provider lacks are null."""
+    columns = [
+        (pl.col(name) if name in events else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in SCHEMA.items()
+    ]
+    return events.select(*columns, *extra)

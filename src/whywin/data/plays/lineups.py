@@ -1,0 +1,116 @@
+"""Who is on court, for feeds that only log substitutions.
+
+A period's starters are those who do something, or leave, before they come in.
+"""
+
+from collections import Counter, defaultdict
+
+import polars as pl
+
+from whywin.data.plays.plays import AWAY, HOME, same_as_previous
+
+UNKNOWN = 0
+PLACES = len(HOME)
+KIND, AT_HOME = pl.col("kind"), pl.col("at_home")
+PERIOD = ["game", "period"]
+NOTES = {
+    "carried": "Starters who went a whole period without an event, taken to have stayed on from the period before",
+    "unknown": "Places in a period's starting five that the play-by-play doesn't settle, left empty",
+    "crowded": "Periods in which a team shows more than five starters, of whom the five best attested are kept",
+    "impossible": "Substitutions that contradict the lineup, left out",
+}
+
+Five = list[int]
+Side = tuple[str, int, bool]
+
+
+def with_lineups(events: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The events with `HOME` and `AWAY`, and a note on each kind of gap."""
+    events = events.with_row_index("position").with_columns(opens=~same_as_previous(*PERIOD))
+    seen = _seen(events)
+    changes = events.filter(pl.col("opens") | ((KIND == "substitution") & AT_HOME.is_not_null()))
+    court: dict[bool, Five] = {}
+    gaps, rows, last_game = Counter[str](), [], None
+    columns = ["position", *PERIOD, "opens", "kind", "at_home", "player", "entering"]
+    for position, game, period, opens, kind, at_home, leaving, entering in changes.select(
+        columns
+    ).iter_rows():
+        if opens:
+            before, last_game = court if game == last_game else {}, game
+            court = {
+                side: _starters(seen[game, period, side], before.get(side, []), gaps)
+                for side in (True, False)
+            }
+        if kind == "substitution" and at_home is not None:
+            gaps["impossible"] += not _substitute(court[at_home], leaving or UNKNOWN, entering or UNKNOWN)
+        rows.append((position, *court[True], *court[False]))
+    schema = {"position": pl.UInt32} | dict.fromkeys(HOME + AWAY, pl.Int64)
+    events = events.join(
+        pl.DataFrame(rows, schema, orient="row"), on="position", how="left", maintain_order="left"
+    )
+    events = events.with_columns(pl.col(HOME + AWAY).forward_fill().replace(UNKNOWN, None))
+    return events.drop("position", "opens"), [
+        f"{NOTES[gap]}: {count}." for gap, count in gaps.items() if count
+    ]
+
+
+def _seen(events: pl.DataFrame) -> dict[Side, dict[int, bool]]:
+    """The players that each period names for each side, and whether they started it; the best attested first."""
+    # Technical fouls also go to players on the bench.
+    live = events.filter(KIND != "technical")
+    sides = {"player": AT_HOME, "assister": AT_HOME, "entering": AT_HOME}
+    sides |= {"stealer": ~AT_HOME, "blocker": ~AT_HOME, "opponent": ~AT_HOME}
+    mentions = pl.concat(
+        live.select(
+            *PERIOD,
+            "position",
+            "clock",
+            at_home=side,
+            player=role,
+            enters=role == "entering",
+            leaves=(KIND == "substitution") & (role == "player"),
+        ).drop_nulls()
+        for role, side in sides.items()
+    )
+    position, clock = pl.col("position"), pl.col("clock")
+    firsts = mentions.with_columns(
+        entered=pl.when("enters").then(position),
+        entered_at=pl.when("enters").then(clock),
+        left=pl.when("leaves").then(position),
+    ).group_by(*PERIOD, "at_home", "player")
+    firsts = firsts.agg(
+        pl.col("entered", "left").min(), pl.col("entered_at", "clock").max(), mentions=pl.len()
+    )
+    # At one reading of the clock, an event may be logged ahead of the substitution that came before it.
+    started = (
+        (pl.col("left") < pl.col("entered")) | (clock > pl.col("entered_at")) | pl.col("entered").is_null()
+    )
+    firsts = firsts.with_columns(started=started.fill_null(False), stayed=pl.col("left").is_null())
+    firsts = firsts.sort("stayed", "mentions", "player", descending=[False, True, False])
+    seen: dict[Side, dict[int, bool]] = defaultdict(dict)
+    for game, period, side, player, starts in firsts.select(
+        *PERIOD, "at_home", "player", "started"
+    ).iter_rows():
+        seen[game, period, side][player] = starts
+    return seen
+
+
+def _starters(seen: dict[int, bool], before: Five, gaps: Counter[str]) -> Five:
+    """A gap is filled only if the players who ended the last period and are silent in this one fit it exactly."""
+    five = [player for player, started in seen.items() if started]
+    silent = [player for player in before if player not in seen and player != UNKNOWN]
+    if len(five) + len(silent) == PLACES:
+        gaps["carried"] += len(silent)
+        five += silent
+    gaps["crowded"] += len(five) > PLACES
+    gaps["unknown"] += max(PLACES - len(five), 0)
+    return (five + [UNKNOWN] * PLACES)[:PLACES]
+
+
+def _substitute(five: Five, leaving: int, entering: int) -> bool:
+    """Whether the change could be made. A player who leaves unseen must have held an empty place."""
+    place = leaving if leaving in five else UNKNOWN
+    if place not in five or (entering != UNKNOWN and entering in five):
+        return False
+    five[five.index(place)] = entering
+    return True

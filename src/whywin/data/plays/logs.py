@@ -1,0 +1,103 @@
+"""Logs that list the ten players on court in every row, by name."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+import polars as pl
+
+from whywin.data.cells import refuse
+from whywin.data.dates import dates
+from whywin.data.names import name_key
+from whywin.data.plays.feed import Feed, as_feed, clock_seconds, kind_of, timed, whole
+from whywin.data.plays.plays import AWAY, HOME
+
+PEOPLE = {
+    "player": "player",
+    "assister": "assist",
+    "stealer": "steal",
+    "blocker": "block",
+    "entering": "entered",
+}
+PEOPLE |= {slot: slot for slot in HOME + AWAY}
+MARKS = ("h1", "a1", "event_type")
+NEEDS = ("game_id", "period", "remaining_time", "team", "event_type", "type", "points", "num", "outof")
+NEEDS += ("home_score", "away_score", *PEOPLE.values())
+USES = ("date", "play_id")
+KINDS = {
+    "shot": "shot",
+    "miss": "shot",
+    "free throw": "free_throw",
+    "rebound": "team_rebound",
+    "turnover": "turnover",
+    "foul": "foul",
+    "substitution": "substitution",
+    "sub": "substitution",
+    "jump ball": "jump_ball",
+    "start of period": "period",
+    "end of period": "period",
+}
+
+
+def parse(cells: pl.DataFrame) -> Feed:
+    clock = clock_seconds("remaining_time", r"(\d+):([\d.]+)(?: ?[AaPp][Mm])?$")
+    cells = timed(cells, "game_id", "remaining_time", clock)
+    odd = pl.col("points").is_not_null() & ~whole("points").is_between(0, 3).fill_null(False)
+    refuse(cells, odd, "points '{points}' is not 0, 1, 2 or 3. Mend or remove the row.")
+    ids, names = ids_for(pl.concat([cells[column].unique() for column in PEOPLE.values()]).drop_nulls())
+    events = cells.with_columns(
+        whole("home_score"),
+        whole("away_score"),
+        whole("points"),
+        date=dates(cells, "date", usual="mdy"),
+        number=whole("play_id"),
+        order=whole("play_id"),
+        team=pl.col("team").str.to_uppercase(),
+        kind=_kind(),
+        attempt=whole("num"),
+        attempts=whole("outof"),
+        **{
+            role: pl.col(column).replace_strict(ids, return_dtype=pl.Int64) for role, column in PEOPLE.items()
+        },
+    )
+    technical = pl.col("type").str.contains("(?i)technical").fill_null(False)
+    trips = pl.when(pl.col("kind") == "free_throw").then(pl.col("attempt", "attempts") * ~technical)
+    return Feed(as_feed(events.with_columns(trips.name.keep(), at_home=_at_home()), *HOME, *AWAY), names)
+
+
+def ids_for(spellings: Iterable[str]) -> tuple[dict[str, int], pl.DataFrame]:
+    """An id for each spelling of a name, and the table of player_id and player.
+
+    An id is made from the name alone, and is negative so that it can't be taken for a provider's.
+    """
+    digests = {
+        name: blake2b(name_key(name).encode(), digest_size=5).digest() for name in sorted(set(spellings))
+    }
+    ids = {name: -1 - int.from_bytes(digest) for name, digest in digests.items()}
+    names = pl.DataFrame(
+        [list(ids.values()), list(ids)], {"player_id": pl.Int64, "player": pl.String}, orient="col"
+    )
+    return ids, names.unique("player_id", keep="first", maintain_order=True)
+
+
+def _kind() -> pl.Expr:
+    kind, detail = kind_of(pl.col("event_type").str.to_lowercase(), KINDS), pl.col("type").str.to_lowercase()
+    own_rebound = (kind == "team_rebound") & pl.col("player").is_not_null()
+    return (
+        pl.when(own_rebound & detail.str.contains("offensive"))
+        .then(pl.lit("offensive_rebound"))
+        .when(own_rebound)
+        .then(pl.lit("defensive_rebound"))
+        .when((kind == "foul") & detail.str.contains("technical"))
+        .then(pl.lit("technical"))
+        .otherwise(kind)
+    )
+
+
+def _at_home() -> pl.Expr:
+    """No row says it, so a team is at home if that is the five in which its players mostly stand."""
+    stands = [pl.any_horizontal(pl.col("player") == pl.col(slot) for slot in five) for five in (HOME, AWAY)]
+    votes = (stands[0].cast(pl.Int32) - stands[1].cast(pl.Int32)) * (pl.col("kind") != "jump_ball")
+    votes = votes.sum().over("source", "game", "team")
+    return pl.when(pl.col("team").is_not_null()).then(
+        votes.sign().replace_strict({1: True, -1: False}, default=None)
+    )
