@@ -4,14 +4,11 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-import polars as pl
-
 from whywin.data.headers import squeezed
 from whywin.data.layouts import LAYOUTS
-from whywin.data.layouts.layout import SIDES, Layout
+from whywin.data.layouts.layout import SCORES, SIDES, Layout
 from whywin.data.layouts.plain import PLAIN
 from whywin.data.names import column_key
-from whywin.data.tables import FILE, ROW
 from whywin.errors import InputError, unknown
 
 VOCABULARY = frozenset().union(*(layout.vocabulary for layout in LAYOUTS))
@@ -31,19 +28,12 @@ def chosen_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
     return chosen
 
 
-def renamed(table: pl.DataFrame, chosen: Mapping[str, str]) -> tuple[Layout, pl.DataFrame]:
-    """A table's layout, and the table under our names."""
-    header = tuple(name for name in table.columns if name not in (FILE, ROW))
-    layout, names = meanings(header, tuple(chosen.items()))
-    return layout, table.rename(names)
-
-
 @lru_cache(maxsize=64)
 def meanings(
     header: tuple[str, ...], chosen: tuple[tuple[str, str], ...] = ()
 ) -> tuple[Layout, dict[str, str]]:
     """The layout, and our name for each header. The user's word comes first, then the layout's."""
-    layout = next(layout for layout in LAYOUTS if layout.fits(header))
+    layout = next((layout for layout in LAYOUTS if layout.fits(header)), PLAIN)
     free = {squeezed(name): name for name in reversed(header)}
     found: dict[str, str] = {}
     for ours, spellings in [*chosen, *layout.columns.items(), *PLAIN.columns.items()]:
@@ -56,19 +46,17 @@ def meanings(
     return layout, names | displaced
 
 
-def missing_columns(layout: Layout, names: list[str], scores: bool = True) -> list[str]:
-    """What a renamed header lacks to be a list of games. A layout may yet build them from its own columns."""
-    if "winner" in layout.columns or "team" in layout.columns:
+def missing_columns(layout: Layout, names: list[str]) -> list[str]:
+    """What a renamed header lacks to be a list of results."""
+    if not layout.home_and_away:
         return []
-    other_scores = {*SCORE_LINES, "home_response", "home_win"}.intersection(names)
-    half = {"home_score", "away_score"}.intersection(names)
-    needed = [*SIDES, "home_score", "away_score"] if scores and (half or not other_scores) else SIDES
+    scores_elsewhere = {*SCORE_LINES, "home_response", "home_win"}.intersection(names)
+    needed = SIDES if scores_elsewhere and set(SCORES).isdisjoint(names) else SIDES + SCORES
     return [name for name in needed if name not in names]
 
 
 def lacking(file: str, missing: list[str], header: list[str]) -> InputError:
-    shown = [name for name in header if name not in (FILE, ROW)]
-    listed = ", ".join(name[:30] for name in shown[:20]) + (", ..." if shown[20:] else "")
+    listed = ", ".join(name[:30] for name in header[:20]) + (", ..." if header[20:] else "")
     return InputError(
         f"{file} has no column for {', '.join(missing)}. Its columns are: {listed}. "
         f"Add it, or name it as in --column {missing[0]}={EXAMPLES[missing[0]]}."
@@ -77,7 +65,7 @@ def lacking(file: str, missing: list[str], header: list[str]) -> InputError:
 
 def _pairs(header: list[str], taken: Mapping[str, str]) -> dict[str, str]:
     """`shots_home` and `HomeShots` are `home_shots`, if the other side has its own."""
-    sided = {}
+    sided: dict[tuple[str, str], str] = {}
     for name in header:
         if match := SIDED.fullmatch(name):
             side = "home" if "home" in (match[1], match[4]) else "away"

@@ -29,7 +29,9 @@ def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str
         days = cells.str.head(10).str.to_date("%Y-%m-%d", strict=False)
         if days.null_count() == cells.null_count():
             return days
-    blank = is_blank(cells) | cells.str.contains("(?i)^tb[acd]$").fill_null(True)
+    blank = is_blank(cells) | cells.str.contains(r"(?i)^(tb[acd]|\d\d?:\d\d(:\d\d)?\s*([ap]m?)?)$").fill_null(
+        True
+    )
     both = _readings(table.with_columns(_cell=cells.set(blank, None)))
     unread = pl.col("_cell").is_not_null() & pl.col("dmy").is_null() & pl.col("mdy").is_null()
     refuse(both, unread, f"{column} {{_cell!r}} is not a whole date. Write it like 2024-08-31.")

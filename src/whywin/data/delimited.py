@@ -11,11 +11,15 @@ from typing import NamedTuple
 import polars as pl
 
 from whywin.data.headers import SEARCHED_ROWS, find_header, header_names
-from whywin.data.limits import Limits
+from whywin.data.limits import MB, Limits
 from whywin.errors import InputError
 
 HEAD_BYTES = 65_536
 SEPARATORS = ",;\t|"
+
+
+class NotATableError(InputError):
+    """A file that is something else. In a folder it can be passed over."""
 
 
 class Header(NamedTuple):
@@ -27,8 +31,7 @@ class Header(NamedTuple):
 
 def as_utf8(name: str, content: bytes) -> bytes:
     """The same text in UTF-8 without a byte-order mark, with line feeds."""
-    if not content.isascii() or b"\0" in content[:64]:
-        content = _recoded(name, content).removeprefix(codecs.BOM_UTF8)
+    content = (content if _is_utf8(content) else _recoded(name, content)).removeprefix(codecs.BOM_UTF8)
     if b"\0" in content[:HEAD_BYTES]:
         raise _not_text(name)
     return content if b"\n" in content[:HEAD_BYTES] else content.replace(b"\r", b"\n")
@@ -48,6 +51,8 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
     schema = dict.fromkeys(header.names, pl.String)
     if len(text) <= header.end:
         return pl.DataFrame(schema=schema).select(keep)
+    if f'{header.separator} "'.encode() in text[:HEAD_BYTES]:
+        return _parse_ragged(name, text, header).select(keep)
     try:
         return pl.read_csv(
             text[header.end :] if header.row > 1 else text,
@@ -62,24 +67,26 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
 
 
 def _recoded(name: str, content: bytes) -> bytes:
-    try:
-        if b"\0" not in content[:64]:
-            codecs.utf_8_decode(content)
-            return content
-    except UnicodeDecodeError:
-        pass
     from charset_normalizer import from_bytes
 
-    guess = from_bytes(
-        content, cp_isolation=["utf_16", "utf_16_le", "utf_16_be", "cp1252"], threshold=1
-    ).best()
+    guess = from_bytes(content, cp_isolation=["utf_16", "utf_16_le", "cp1252"], threshold=1).best()
     if guess is None:
         raise _not_text(name)
     return str(guess).encode()
 
 
+def _is_utf8(content: bytes) -> bool:
+    decode = codecs.getincrementaldecoder("utf-8")().decode
+    try:
+        for start in range(0, len(content), MB):
+            decode(content[start : start + MB], len(content) < HEAD_BYTES)
+    except UnicodeDecodeError:
+        return False
+    return b"\0" not in content[:64]
+
+
 def _not_text(name: str) -> InputError:
-    return InputError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
+    return NotATableError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
 
 
 @lru_cache(maxsize=16)
@@ -104,7 +111,7 @@ def _without_empty_end(text: bytes) -> bytes:
 
 
 def _parse_ragged(name: str, text: bytes, header: Header) -> pl.DataFrame:
-    """The slow way, for rows of uneven length and stray quotes."""
+    """The slow way, for rows of uneven length and spaces before quotes."""
     width, rows = len(header.names), []
     body = io.StringIO(text[header.end :].decode(errors="replace"), newline="")
     try:

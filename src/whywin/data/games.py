@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -75,7 +76,17 @@ class Games:
         """One season, by the file's own label. `None` keeps them all."""
         if season is None:
             return self
-        return self.where(pl.col("season") == match_names([str(season)], self.seasons, "season")[0])
+        label = self._season_spanning(str(season)) or match_names([str(season)], self.seasons, "season")[0]
+        return self.where(pl.col("season") == label)
+
+    def _season_spanning(self, typed: str) -> str | None:
+        """The label of a season typed as `2023-24` or `2023/2024`, where the file has it as one year."""
+        match = re.fullmatch(r"(\d{4})[-/](?:\d\d)?(\d\d)", typed)
+        if not match or typed in self.seasons or int(match[2]) != (int(match[1]) + 1) % 100:
+            return None
+        start = pl.col("date").min().over("season")
+        labels = self.table.filter(start.dt.year() == int(match[1]), start.dt.month() > 6)["season"].unique()
+        return labels.item() if len(labels) == 1 else None
 
     def __len__(self) -> int:
         return self.table.height

@@ -12,7 +12,7 @@ MARKETS = {2: ("market_home", "market_away"), 3: ("market_home", "market_draw", 
 def with_market(games: pl.DataFrame, books: Sequence[Sequence[str]], american: bool = False) -> pl.DataFrame:
     """Adds the market's probabilities, with the bookmaker's margin taken out in proportion.
 
-    Each book names its columns of odds: home, (draw,) away. A game takes the first book that prices it in full.
+    A book is its columns of odds: home, (draw,) away. A game takes the first book that prices it in full.
     """
     offered = [book for book in books if set(book) <= set(games.columns)]
     if not offered or "market_home" in games.columns:

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 
 from whywin.errors import unknown
 
+LOOKALIKES = str.maketrans("\u2018\u2019\u2010\u2013", "''--", "\u00ad\u200b\u200e\u200f\ufeff")
+
 
 def name_key(name: str) -> str:
-    """Names that differ only in case or spacing share a key."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Names that differ only in case, spacing or the shape of an apostrophe or dash share a key."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().translate(LOOKALIKES).split())
 
 
 def column_key(header: str) -> str:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from itertools import pairwise
+from typing import NamedTuple
 
 import polars as pl
 
@@ -9,60 +10,73 @@ from whywin.data.tables import FILE
 
 UNLABELED = "all"
 YEAR = 365
-PAUSE_START, RESUMED_FROM, RESUMED_UNTIL = dt.date(2020, 3, 10), dt.date(2020, 4, 1), dt.date(2020, 10, 31)
+SHORTEST_REST = 35
 MIDSUMMER = range(165, 196)
+PAUSE_START, RESUMED_FROM, RESUMED_UNTIL = dt.date(2020, 3, 10), dt.date(2020, 4, 1), dt.date(2020, 10, 31)
+
+
+class Calendar(NamedTuple):
+    """The day of the year on which seasons open, and the days of rest before it."""
+
+    opening: int
+    rest: int
 
 
 def with_seasons(table: pl.DataFrame, named_by_end: bool = False) -> pl.DataFrame:
-    """Fills `season` with the year in which it starts (or ends), league by league, where a file has none."""
-    given = pl.col("season").str.replace(r"^(\d+)[.,]0+$", "${1}").forward_fill().backward_fill().over(FILE)
-    table = table.with_columns(season=given if "season" in table.columns else pl.lit(None, pl.String))
+    """Fills `season` with the year in which it starts (or ends), for each file that has none."""
+    given = pl.coalesce("^season$", pl.lit(None, pl.String)).str.replace(r"^(\d+)[.,]0+$", "${1}")
+    table = table.with_columns(season=given).with_columns(_filled("season"))
     if not table["season"].has_nulls():
         return table
-    league = table.get_column("league", default=None)
-    numbered = table.select("date", league=league).with_row_index()
+    if not table["date"].count():
+        return table.with_columns(pl.col("season").fill_null(UNLABELED))
+    shared = _calendar(table["date"])
+    leagues = table.select("date", league=pl.coalesce("^league$", pl.lit(""))).with_row_index()
     parts = [
-        part.with_columns(season=_years(part["date"], named_by_end))
-        for part in numbered.partition_by("league")
+        part.with_columns(year=_years(part["date"], shared or _calendar(part["date"]), named_by_end))
+        for part in leagues.partition_by("league")
     ]
-    table = table.with_columns(_year=pl.concat(parts).sort("index")["season"])
-    inferred = pl.col("_year").forward_fill().backward_fill().over(FILE)
-    undated = (
-        pl.col(FILE).str.extract(r"([^/\\]*?)(\.\w+)*$") if table[FILE].n_unique() > 1 else pl.lit(UNLABELED)
-    )
-    return table.with_columns(season=pl.coalesce("season", inferred, undated)).drop("_year")
+    table = table.with_columns(_year=pl.concat(parts).sort("index")["year"].cast(pl.String))
+    latest = pl.col("_year").max()
+    return table.with_columns(season=pl.coalesce("season", _filled("_year"), latest)).drop("_year")
 
 
-def _years(dates: pl.Series, named_by_end: bool) -> pl.Series:
-    days: list[dt.date] = dates.drop_nulls().unique().sort().to_list()
-    if not days:
-        return dates.cast(pl.String)
-    if (days[-1] - days[0]).days < 340:
-        opening = days[0].timetuple().tm_yday
-        years = dates.dt.year() * 0 + days[0].year
-    else:
-        opening, rest = _off_season(days)
-        early = (dates + dt.timedelta(rest // 2)).dt.offset_by(f"{1 - opening}d") if rest else dates
-        years = early.dt.year()
-        if opening > YEAR / 2 and (finish := _late_finish(days)):
-            years = years.set(dates.is_between(PAUSE_START, finish).fill_null(False), 2019)
-    return (years + int(named_by_end and opening > YEAR / 2)).cast(pl.String)
+def _filled(column: str) -> pl.Expr:
+    return pl.col(column).forward_fill().backward_fill().over(FILE)
 
 
-def _off_season(days: list[dt.date]) -> tuple[int, int]:
-    """The day of the year on which seasons open, and the days of rest before it.
+def _years(dates: pl.Series, calendar: Calendar | None, named_by_end: bool) -> pl.Series:
+    """Play all year round gives calendar years."""
+    if calendar is None:
+        return dates.dt.year()
+    years = (dates + dt.timedelta(calendar.rest // 2 + 1 - calendar.opening)).dt.year()
+    over_winter = calendar.opening > YEAR / 2
+    if over_winter and (finish := _late_finish(_days(dates))):
+        years = years.set(dates.is_between(PAUSE_START, finish).fill_null(False), 2019)
+    return years + int(named_by_end and over_winter)
 
-    It is the longest stretch that has no game in any year but 2020. Leagues with a long winter break still
-    turn over in summer, so a summer stretch counts for more. Play all year round gives calendar years.
+
+def _calendar(dates: pl.Series) -> Calendar | None:
+    """The off-season is the longest stretch of the year that has no game, except in 2020.
+
+    Leagues with a long winter break still turn over in summer, so a summer stretch counts for more.
     """
-    usual = [day for day in days if not PAUSE_START <= day <= RESUMED_UNTIL]
-    used = sorted({min(day.timetuple().tm_yday, YEAR) for day in usual})
-    gaps = list(pairwise([*used, used[0] + YEAR]))
-    summer = [before < MIDSUMMER[-1] and after > MIDSUMMER[0] for before, after in gaps]
-    _, before, after = max(
-        ((b - a) * (2.5 if hot else 1), a, b) for (a, b), hot in zip(gaps, summer, strict=True)
+    days = _days(dates)
+    if not days:
+        return None
+    if (spare := YEAR - (days[-1] - days[0]).days) > 25:
+        return Calendar(days[0].timetuple().tm_yday, min(spare, 30))
+    used = sorted(
+        {min(day.timetuple().tm_yday, YEAR) for day in days if not PAUSE_START <= day <= RESUMED_UNTIL}
     )
-    return ((after - 1) % YEAR + 1, after - before) if after - before >= 35 else (1, 0)
+    before, after = max(pairwise([*used, used[0] + YEAR]), key=_weight)
+    return Calendar((after - 1) % YEAR + 1, after - before) if after - before >= SHORTEST_REST else None
+
+
+def _weight(gap: tuple[int, int]) -> float:
+    before, after = gap
+    in_summer = before < MIDSUMMER[-1] and after > MIDSUMMER[0] and after - before >= SHORTEST_REST
+    return (after - before) * (2.5 if in_summer else 1)
 
 
 def _late_finish(days: list[dt.date]) -> dt.date | None:
@@ -72,3 +86,7 @@ def _late_finish(days: list[dt.date]) -> dt.date | None:
     after = [day for day in days if day >= RESUMED_FROM]
     ends = [day for day, following in pairwise([*after, dt.date.max]) if (following - day).days > 21]
     return ends[0] if ends and ends[0] <= RESUMED_UNTIL else None
+
+
+def _days(dates: pl.Series) -> list[dt.date]:
+    return dates.drop_nulls().unique().sort().to_list()

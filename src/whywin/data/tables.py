@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from whywin.data import delimited, typed
+from whywin.data.delimited import NotATableError
 from whywin.data.headers import header_names, squeezed
 from whywin.data.limits import EVENTS, Limits
 from whywin.data.sources import File, expand, is_binary, unpack
@@ -95,17 +96,23 @@ def stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
     if not tables:
         raise InputError("There is no table to read. Name a CSV, TSV, xlsx or Parquet file.")
     table = pl.concat(tables, how="diagonal", rechunk=True)
-    stripped = table.with_columns(CELLS.str.strip_chars().replace("", None))
+    stripped = table.with_columns(_stripped(column) for column in table.select(CELLS))
     return stripped.filter(pl.any_horizontal(CELLS.is_not_null())).select(CELLS, FILE, ROW)
+
+
+def _stripped(cells: pl.Series) -> pl.Series:
+    stripped = cells.str.strip_chars()
+    empty = stripped.eq_missing("")
+    return stripped.set(empty, None) if empty.any() else stripped
 
 
 def _text(file: File) -> bytes:
     text = delimited.as_utf8(file.name, file.content)
     start = text[: delimited.HEAD_BYTES].lstrip().lower()
     if not start.strip(b"\r\n,;\t "):
-        raise InputError(f"{file.name} is empty. Give a file with a header and at least one row.")
+        raise NotATableError(f"{file.name} is empty. Give a file with a header and at least one row.")
     if start.startswith((b"{", b"[{", b"[\n", b"<!doctype", b"<html", b"<?xml", b"%pdf")):
-        raise InputError(
+        raise NotATableError(
             f"{file.name} is a web page, JSON or a document, not a table. Save the table as CSV."
         )
     return text

@@ -1,11 +1,8 @@
 """One spelling for each team."""
 
 import os
-import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import combinations
 from pathlib import Path
 
 import polars as pl
@@ -54,25 +51,6 @@ def with_one_spelling(
     return games.with_columns(pl.col("home", "away").replace(changed)) if changed else games
 
 
-def near_misses(games: pl.DataFrame) -> list[str]:
-    """A note on names so alike that they may be one team: they never met, and never played on one day."""
-    teams = pl.concat([games["home"], games["away"]]).unique().sort().to_list()
-    alike = defaultdict(set)
-    for team in teams:
-        for key in _likenesses(team):
-            alike[key].add(team)
-    pairs = sorted(
-        {pair for group in alike.values() if len(group) < 5 for pair in combinations(sorted(group), 2)}
-    )
-    suspects = [pair for pair in pairs[:200] if not _seen_apart(games, *pair)]
-    if not suspects:
-        return []
-    listed = "; ".join(f"{one!r} and {other!r}" for one, other in suspects[:5]) + (
-        "; ..." if suspects[5:] else ""
-    )
-    return [f"These may be two spellings of one team: {listed}. If so, join them with --alias OLD=NEW."]
-
-
 def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
@@ -116,21 +94,3 @@ def _alias_file(path: Path) -> dict[str, str]:
     raise InputError(
         f"{path} is not a list of aliases. Write one OLD=NEW a line, or head two columns old and new."
     )
-
-
-def _likenesses(team: str) -> set[str]:
-    """Keys that a name shares with itself less accents, punctuation, an 'FC' or one slip of the keyboard."""
-    words = re.findall(
-        r"[^\W_]+", re.sub(r"[\u0300-\u036f.']", "", unicodedata.normalize("NFKD", team.casefold()))
-    )
-    short = {"utd": "united", "st": "state", "saint": "state", "fc": "", "afc": "", "cf": "", "the": ""}
-    bare = "".join(short.get(word, word) for word in words)[:60]
-    if len(bare) < 6 or re.search(r"\d", bare) or len(words[-1]) == 1:
-        return {bare or team}
-    return {bare, *(bare[:place] + bare[place + 1 :] for place in range(1, len(bare)))}
-
-
-def _seen_apart(games: pl.DataFrame, one: str, other: str) -> bool:
-    first, second = ((pl.col("home") == team) | (pl.col("away") == team) for team in (one, other))
-    same_day = pl.col("date").filter(first).drop_nulls().is_in(pl.col("date").filter(second).implode())
-    return games.select((first & second).any() | same_day.any()).item()

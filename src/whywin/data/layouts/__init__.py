@@ -8,8 +8,9 @@ from whywin.data.layouts.nba_game_log import NBA_GAME_LOG
 from whywin.data.layouts.nflverse import NFLVERSE
 from whywin.data.layouts.plain import PLAIN
 from whywin.data.layouts.sports_reference import FBREF, SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
+from whywin.data.layouts.winners import WINNERS
 
-# The first that fits is taken, and the plain layout fits anything.
+# The first that fits is taken.
 LAYOUTS = (
     MVGLMMRANK,
     FOOTBALL_DATA,
@@ -21,4 +22,5 @@ LAYOUTS = (
     MARCH_MADNESS,
     NBA_GAME_LOG,
     PLAIN,
+    WINNERS,
 )

@@ -8,6 +8,8 @@ import polars as pl
 from whywin.data.headers import squeezed
 
 SIDES = ("home", "away")
+SCORES = ("home_score", "away_score")
+WINS_ONLY = "There are no scores, so each win counts as 1-0. Use --model win."
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ Step = Callable[[pl.DataFrame, Context], pl.DataFrame]
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """One provider's way of listing games. The plain layout's spellings apply to whatever it leaves unnamed."""
+    """One provider's way of listing games. The plain layout names whatever this one leaves."""
 
     name: str
     marks: str
@@ -33,6 +35,8 @@ class Layout:
     date_order: str | None = None
     """For dates that fit both orders."""
     season_named_by_end: bool = False
+    home_and_away: bool = True
+    """False if `prepare` builds the two sides from other columns."""
     prepare: Step | None = None
     """Works on the renamed text, where renaming is not enough."""
     finish: Step | None = None

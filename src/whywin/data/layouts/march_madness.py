@@ -14,12 +14,13 @@ from whywin.data.tables import FILE, read_table
 
 BOX_SCORE = ("score", "fgm", "fga", "fgm3", "fga3", "ftm", "fta", "or", "dr", "ast", "to", "stl", "blk", "pf")
 TEAMS, SEASONS = ("teamid", "teamname"), ("season", "dayzero")
+BRACKET = ("seed", "season"), ("slot", "strongseed")
 SELECTION_SUNDAY = 132
 
 
 def is_lookup(header: list[str]) -> bool:
-    """Whether this is a Teams or a Seasons file."""
-    return any(set(names) <= set(map(squeezed, header)) for names in (TEAMS, SEASONS))
+    """Whether this is one of the files that go with the results."""
+    return any(set(names) <= set(map(squeezed, header)) for names in (TEAMS, SEASONS, *BRACKET))
 
 
 def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -86,5 +87,6 @@ MARCH_MADNESS = Layout(
         "day_number": "daynum",
         **{f"{role}_{stat}": role[0] + stat for stat in BOX_SCORE for role in ("winner", "loser")},
     },
+    home_and_away=False,
     prepare=_prepare,
 )

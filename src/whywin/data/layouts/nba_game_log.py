@@ -39,5 +39,6 @@ NBA_GAME_LOG = Layout(
     "NBA game log",
     marks="game_id matchup team_name pts min",
     columns={"team": "team_name", "game_id": "game_id"},
+    home_and_away=False,
     prepare=_prepare,
 )

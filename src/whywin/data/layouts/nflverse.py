@@ -12,9 +12,6 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
         table["away"].str.to_uppercase().drop_nulls()
     )
     moved = {old: new for old, new in MOVED.items() if {old, new} <= codes}
-    if moved:
-        moves = ", ".join(f"{old} as {new}" for old, new in moved.items())
-        context.notes.append(f"A franchise that moved is one team: {moves}.")
     teams = pl.col("home", "away")
     return table.with_columns(teams.replace(moved | {old.lower(): new for old, new in moved.items()}))
 

@@ -29,7 +29,7 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
 
 
 def _with_playoffs(games: pl.DataFrame, context: Context) -> pl.DataFrame:
-    """The files don't mark play-offs. They are what some teams go on to play after the others have finished."""
+    """Play-offs aren't marked: they are what some teams go on to play once the others have finished."""
     teams = games.unpivot(["home", "away"], index=["season", "date"], value_name="team")
     totals = teams.group_by("season", "team").agg(games=pl.len(), last=pl.col("date").max())
     regular_end = pl.col("last").filter(pl.col("games") <= pl.col("games").quantile(0.25, "lower")).max()
@@ -79,6 +79,7 @@ SPORTS_REFERENCE_WINNERS = Layout(
         "loser_turnovers": "tol",
     },
     date_order="mdy",
+    home_and_away=False,
     prepare=_prepare_winners,
 )
 

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from whywin.data.cells import refuse
+from whywin.data.cells import refuse, require
+from whywin.data.layouts.layout import WINS_ONLY, Context, Layout
+
+VENUES = {"H": "H", "HOME": "H", "A": "A", "AWAY": "A", "@": "A", "N": "N", "NEUTRAL": "N"}
 
 
 def by_venue(table: pl.DataFrame, venues: Mapping[str, str]) -> pl.DataFrame:
-    """Turns each winner_X and loser_X into home_X and away_X. `venues` maps the winner's `venue` to H, A or N.
+    """Turns winner_X and loser_X into home_X and away_X. `venues` maps the winner's `venue` to H, A or N.
 
     At a neutral site the team that sorts first is `home`, and each day's games are put in the order of their
     teams, so neither a side nor a position says who won.
@@ -33,3 +36,29 @@ def by_venue(table: pl.DataFrame, venues: Mapping[str, str]) -> pl.DataFrame:
     return table.drop("venue", *(role + end for end in ends for role in ("winner", "loser"))).sort(
         "home", "away"
     )
+
+
+def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    if "venue" not in table.columns:
+        context.notes.append("There is no column winner_location, so every game counts as neutral.")
+        table = table.with_columns(venue=pl.lit("N"))
+    if "winner_score" not in table.columns and "loser_score" not in table.columns:
+        context.notes.append(WINS_ONLY)
+        table = table.with_columns(winner_score=pl.lit("1"), loser_score=pl.lit("0"))
+    require(table, "winner_score", "loser_score")
+    return by_venue(table, VENUES)
+
+
+WINNERS = Layout(
+    "winner and loser",
+    marks="winner|winning_team loser|losing_team",
+    columns={
+        "winner": "winner winning_team",
+        "loser": "loser losing_team",
+        "winner_score": "winner_score winning_score winner_points winner_pts winner_goals wscore",
+        "loser_score": "loser_score losing_score loser_points loser_pts loser_goals lscore",
+        "venue": "winner_location winner_venue wloc",
+    },
+    home_and_away=False,
+    prepare=_prepare,
+)
