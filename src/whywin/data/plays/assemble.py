@@ -48,6 +48,8 @@ def assemble(feeds: Sequence[Feed], name: str, notes: Sequence[str] = ()) -> Pla
         [feed.events.with_columns(listed=HOME[0] in feed.events) for feed in feeds], how="diagonal"
     )
     events, repeats = _once(events)
+    # Feeds sometimes open an overtime that is never played.
+    events = events.filter((pl.col("period") <= QUARTERS) | (KIND != "period").any().over("game", "period"))
     events = events.sort("game", "period", -pl.col("clock"), "order", maintain_order=True)
     inferred, gaps = with_lineups(events.filter(~pl.col("listed")).drop(HOME + AWAY, strict=False))
     events = pl.concat([events.filter("listed"), inferred], how="diagonal")

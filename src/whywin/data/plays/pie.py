@@ -97,7 +97,9 @@ def _expected(raw: bool) -> pl.Expr:
     """
     player, numerator = ["team", "season", "player_id"], pl.col("pie_numerator")
     if raw:
-        return numerator.sum().over(player) / pl.col("whole").sum().over(player)
+        quarter = pl.col("period") <= QUARTERS
+        total = (pl.col("whole") * quarter).sum().over(player)
+        return ((numerator * quarter).sum().over(player) / total).fill_nan(AVERAGE_PIE)
 
     def in_other_games(term: pl.Expr) -> pl.Expr:
         return term.sum().over(player) - term.sum().over(*player, "game")

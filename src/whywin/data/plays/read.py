@@ -11,7 +11,7 @@ import polars as pl
 from whywin.data.delimited import HEAD_BYTES
 from whywin.data.headers import squeezed
 from whywin.data.limits import EVENTS
-from whywin.data.plays import logs, stats_v2
+from whywin.data.plays import live, logs, stats_v2, stats_v3
 from whywin.data.plays.assemble import assemble
 from whywin.data.plays.documents import document_keys, document_table, is_document
 from whywin.data.plays.feed import Feed
@@ -22,7 +22,7 @@ from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
 
 # A provider's module has `parse`, the columns that MARK its layout, those it NEEDS and those it USES if there.
-PROVIDERS = (logs, stats_v2)
+PROVIDERS = (logs, stats_v2, live, stats_v3)
 KNOWN = frozenset(squeezed(column) for provider in PROVIDERS for column in provider.NEEDS + provider.USES)
 BATCH_ROWS = 150_000  # of text cells at a time, which take far more memory than events do
 

@@ -25,7 +25,7 @@ KINDS = {1: "shot", 2: "shot", 3: "free_throw", 4: "team_rebound", 5: "turnover"
 KINDS |= {8: "substitution", 10: "jump_ball", 12: "period", 13: "period"}
 MADE, MISSED = 1, 2
 FOULS = dict.fromkeys([11, 12, 13, 19], "technical") | dict.fromkeys([16, 17, 18, 25, 30], "other")
-EJECTION, DOUBLE_TECHNICAL = 11, 16
+EJECTION, DOUBLE_FOUL, DOUBLE_TECHNICAL = 11, 10, 16
 AT_HOME = {2: True, 3: False, 4: True, 5: False}  # a team, then a player; coaches have other types
 PLAYER_TYPES = [4, 5]
 
@@ -71,9 +71,13 @@ def parse(cells: pl.DataFrame) -> Feed:
         opponent=pl.when(kind.is_in(["foul", "jump_ball"])).then("second"),
         points=pl.when(code == MADE)
         .then(2 + text.str.contains("3PT").cast(pl.Int64).fill_null(0))
-        .when((kind == "free_throw") & ~text.str.starts_with("MISS"))
+        .when((kind == "free_throw") & text.str.contains("PTS"))
         .then(1),
         **trip(text),
     )
+    other_halves = events.filter(foul == DOUBLE_FOUL).with_columns(
+        player="opponent", opponent="player", at_home=~at_home, team=None
+    )
+    events = pl.concat([as_feed(events), as_feed(other_halves)])
     names = [cells.select(player_id=person(f"player{who}_id"), player=f"player{who}_name") for who in "123"]
-    return Feed(as_feed(events), pl.concat(names).drop_nulls().unique("player_id", keep="last"))
+    return Feed(events, pl.concat(names).drop_nulls().unique("player_id", keep="last"))
