@@ -1,0 +1,1 @@
+"""How much of a season is chance, and who got lucky."""
