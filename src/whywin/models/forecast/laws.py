@@ -70,12 +70,13 @@ class Win(Law):
     determines: phi(band) / (phi(0) (1 + share of draws)). It is undone here.
     """
 
-    def by_draws(self, mean: Floats, covariance: Floats) -> ByDraws:
-        def outcomes(band: float) -> Floats:
-            slope = 2 * ndtr(band) * np.exp(min(band, 1.0) ** 2 / 2)
-            return banded(slope * mean[:, -1], np.sqrt(1 + slope**2 * covariance[:, -1, -1]), band)
+    def margin(self, mean: Floats, covariance: Floats) -> tuple[Floats, Floats]:
+        """Mean and standard deviation of the latent margin."""
+        slope = 2 * ndtr(self.draws) * np.exp(min(self.draws, 1.0) ** 2 / 2)
+        return slope * mean[:, -1], np.sqrt(1 + slope**2 * covariance[:, -1, -1])
 
-        return outcomes
+    def by_draws(self, mean: Floats, covariance: Floats) -> ByDraws:
+        return lambda band: banded(*replace(self, draws=band).margin(mean, covariance), band)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

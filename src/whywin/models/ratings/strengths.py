@@ -1,6 +1,7 @@
 """What is known about the teams, in the one form that forecasts and simulations need."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,8 +45,11 @@ class Strengths(Savable):
 
     def sample(self, rng: np.random.Generator, draws: int) -> Floats:
         """(draws, T + 1, k) effects from the belief, which may be singular."""
+        noise = rng.standard_normal((draws, *self._root.shape[:2])).swapaxes(0, 1) @ self._root
+        return self.mean + noise.swapaxes(0, 1).reshape(draws, *self.mean.shape)
+
+    @cached_property
+    def _root(self) -> Floats:
         size = self.mean.size if self.covariance.ndim == 4 else self.mean.shape[1]
         values, vectors = np.linalg.eigh(self.covariance.reshape(-1, size, size))
-        root = (vectors * np.sqrt(values.clip(0))[:, None, :]) @ vectors.mT
-        noise = rng.standard_normal((draws, len(root), size)).swapaxes(0, 1) @ root
-        return self.mean + noise.swapaxes(0, 1).reshape(draws, *self.mean.shape)
+        return (vectors * np.sqrt(values.clip(0))[:, None, :]) @ vectors.mT
