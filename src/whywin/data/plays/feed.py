@@ -1,11 +1,13 @@
 """What every provider's module returns, and the ways of reading a cell that they share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from hashlib import blake2b
 
 import polars as pl
 
 from whywin.data.cells import refuse
+from whywin.data.names import name_key
 from whywin.data.plays.plays import KINDS, ROLES
 from whywin.data.tables import FILE
 
@@ -111,6 +113,32 @@ def timed(cells: pl.DataFrame, game: str, time: str, clock: pl.Expr) -> pl.DataF
     mended = ids.str.extract(r'^=?"?([0-9]{8,10})(?:[.,]0)?"?$').str.zfill(10).fill_null(ids)
     return cells.with_columns(
         period, source=FILE, game=pl.col(game).replace_strict(ids, mended), clock="seconds"
+    )
+
+
+def ids_for(spellings: Iterable[str]) -> tuple[dict[str, int], pl.DataFrame]:
+    """An id for each spelling of a name, and the table of player_id and player.
+
+    An id is made from the name alone, and is negative so that it can't be taken for a provider's.
+    """
+    digests = {
+        name: blake2b(name_key(name).encode(), digest_size=5).digest() for name in sorted(set(spellings))
+    }
+    ids = {name: -1 - int.from_bytes(digest) for name, digest in digests.items()}
+    names = pl.DataFrame(
+        [list(ids.values()), list(ids)], {"player_id": pl.Int64, "player": pl.String}, orient="col"
+    )
+    return ids, names.unique("player_id", keep="first", maintain_order=True)
+
+
+def stats_points(basket: pl.Expr, description: pl.Expr) -> pl.Expr:
+    """NBA Stats shows a three, and a made free throw, only in the text. Not every miss says `MISS`."""
+    made = (pl.col("kind") == "free_throw") & description.str.contains("PTS")
+    return (
+        pl.when(basket)
+        .then(2 + description.str.contains("3PT").cast(pl.Int64).fill_null(0))
+        .when(made)
+        .then(1)
     )
 
 

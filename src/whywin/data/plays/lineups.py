@@ -14,9 +14,9 @@ PLACES = len(HOME)
 KIND, AT_HOME = pl.col("kind"), pl.col("at_home")
 PERIOD = ["game", "period"]
 NOTES = {
-    "carried": "Starters who went a whole period without an event, taken to have stayed on from the period before",
-    "unknown": "Places in a period's starting five that the play-by-play doesn't settle, left empty",
-    "crowded": "Periods in which a team shows more than five starters, of whom the five best attested are kept",
+    "carried": "Starters with no event in their period, taken to have stayed on from the one before",
+    "unknown": "Starters of a period who can't be inferred, left empty",
+    "crowded": "Periods in which a team shows more than five starters, of whom the first five are kept",
     "impossible": "Substitutions that contradict the lineup, left out",
 }
 
@@ -55,7 +55,7 @@ def with_lineups(events: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
 
 
 def _seen(events: pl.DataFrame) -> dict[Side, dict[int, bool]]:
-    """The players that each period names for each side, and whether they started it; the best attested first."""
+    """The players that each period names for each side, as they appear, and whether they started it."""
     # Technical fouls also go to players on the bench.
     live = events.filter(KIND != "technical")
     sides = {"player": AT_HOME, "assister": AT_HOME, "entering": AT_HOME}
@@ -78,15 +78,12 @@ def _seen(events: pl.DataFrame) -> dict[Side, dict[int, bool]]:
         entered_at=pl.when("enters").then(clock),
         left=pl.when("leaves").then(position),
     ).group_by(*PERIOD, "at_home", "player")
-    firsts = firsts.agg(
-        pl.col("entered", "left").min(), pl.col("entered_at", "clock").max(), mentions=pl.len()
-    )
+    firsts = firsts.agg(pl.col("entered", "left", "position").min(), pl.col("entered_at", "clock").max())
     # At one reading of the clock, an event may be logged ahead of the substitution that came before it.
     started = (
         (pl.col("left") < pl.col("entered")) | (clock > pl.col("entered_at")) | pl.col("entered").is_null()
     )
-    firsts = firsts.with_columns(started=started.fill_null(False), stayed=pl.col("left").is_null())
-    firsts = firsts.sort("stayed", "mentions", "player", descending=[False, True, False])
+    firsts = firsts.with_columns(started=started.fill_null(False)).sort("position", "player")
     seen: dict[Side, dict[int, bool]] = defaultdict(dict)
     for game, period, side, player, starts in firsts.select(
         *PERIOD, "at_home", "player", "started"

@@ -1,14 +1,10 @@
 """Logs that list the ten players on court in every row, by name."""
 
-from collections.abc import Iterable
-from hashlib import blake2b
-
 import polars as pl
 
 from whywin.data.cells import refuse
 from whywin.data.dates import dates
-from whywin.data.names import name_key
-from whywin.data.plays.feed import Feed, as_feed, clock_seconds, kind_of, timed, whole
+from whywin.data.plays.feed import Feed, as_feed, clock_seconds, ids_for, kind_of, timed, whole
 from whywin.data.plays.plays import AWAY, HOME
 
 PEOPLE = {
@@ -62,21 +58,6 @@ def parse(cells: pl.DataFrame) -> Feed:
     technical = pl.col("type").str.contains("(?i)technical").fill_null(False)
     trips = pl.when(pl.col("kind") == "free_throw").then(pl.col("attempt", "attempts") * ~technical)
     return Feed(as_feed(events.with_columns(trips.name.keep(), at_home=_at_home()), *HOME, *AWAY), names)
-
-
-def ids_for(spellings: Iterable[str]) -> tuple[dict[str, int], pl.DataFrame]:
-    """An id for each spelling of a name, and the table of player_id and player.
-
-    An id is made from the name alone, and is negative so that it can't be taken for a provider's.
-    """
-    digests = {
-        name: blake2b(name_key(name).encode(), digest_size=5).digest() for name in sorted(set(spellings))
-    }
-    ids = {name: -1 - int.from_bytes(digest) for name, digest in digests.items()}
-    names = pl.DataFrame(
-        [list(ids.values()), list(ids)], {"player_id": pl.Int64, "player": pl.String}, orient="col"
-    )
-    return ids, names.unique("player_id", keep="first", maintain_order=True)
 
 
 def _kind() -> pl.Expr:

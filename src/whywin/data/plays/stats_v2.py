@@ -10,6 +10,7 @@ from whywin.data.plays.feed import (
     kind_of,
     person,
     rebound_kind,
+    stats_points,
     timed,
     trip,
     whole,
@@ -69,10 +70,7 @@ def parse(cells: pl.DataFrame) -> Feed:
         blocker=pl.when(code == MISSED).then(person("player3_id")),
         entering=pl.when(kind == "substitution").then("second"),
         opponent=pl.when(kind.is_in(["foul", "jump_ball"])).then("second"),
-        points=pl.when(code == MADE)
-        .then(2 + text.str.contains("3PT").cast(pl.Int64).fill_null(0))
-        .when((kind == "free_throw") & text.str.contains("PTS"))
-        .then(1),
+        points=stats_points(code == MADE, text),
         **trip(text),
     )
     other_halves = events.filter(foul == DOUBLE_FOUL).with_columns(
