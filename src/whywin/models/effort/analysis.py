@@ -1,0 +1,94 @@
+"""Ability, effort and luck in one season, with the effort effect beside its placebo."""
+
+import numpy as np
+
+from whywin.data.read import GamesSource, read_games
+from whywin.errors import InputError
+from whywin.models.effort import tables
+from whywin.models.effort.measures import choose_measure
+from whywin.models.effort.placebo import LEAST_PLACEBOS, against, placebo_effects
+from whywin.models.effort.priors import GivenPriors, parse_priors
+from whywin.models.effort.problem import pose
+from whywin.models.effort.result import Effort
+from whywin.models.effort.sampler import last_abilities, sample
+
+LIMITS = {
+    "chains": (2, 64),
+    "draws": (10, 100_000),
+    "placebos": (LEAST_PLACEBOS, 100_000),
+    "seed": (0, 2**63),
+}
+MOST_KEPT = 100_000_000  # chains x draws x games
+
+
+def effort(
+    *sources: GamesSource,
+    model: str | None = None,
+    outcome: str | None = None,
+    effort: str | None = None,
+    timing: str | None = None,
+    season: str | int | None = None,
+    previous: GamesSource | None = None,
+    priors: GivenPriors | None = None,
+    playoffs: bool = False,
+    paper_variance: bool = False,
+    chains: int = 4,
+    draws: int = 1000,
+    placebos: int = 399,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Effort:
+    """Splits one season's margins into ability, effort and luck (Delbianco, Fioravanti and Tohmé, 2021).
+
+    `model` is I to IV and `outcome` is `tries` or `points`. `effort` names a pair of columns to use in place
+    of rugby's try share. `timing` says that it is measured in the `game` or known `before` kickoff, or takes
+    its mean over the team's `earlier` games. `previous` is a source for the season before, if `sources` lack
+    it. `priors` are in the output's units, as in `{"effort": (0, 2)}`.
+    """
+    _check_counts(chains=chains, draws=draws, placebos=placebos, seed=seed)
+    games = read_games(*sources)
+    problem = pose(
+        games,
+        choose_measure(games, effort, timing),
+        variant=model,
+        outcome=outcome,
+        season=season,
+        previous=None if previous is None else read_games(previous),
+        priors=parse_priors(priors or {}),
+        playoffs=playoffs,
+    )
+    if chains * draws * len(problem.season) > MOST_KEPT:
+        most = MOST_KEPT // (chains * len(problem.season))
+        raise InputError(f"--draws {draws} would not fit in memory for this season. Give {most} or fewer.")
+    posterior = sample(problem.model, chains=chains, draws=draws, seed=seed, jobs=jobs, scheduler=scheduler)
+    effects = placebo_effects(problem, placebos, seed, jobs, scheduler) * problem.units["effort"]
+    parameters, fitted = tables.parameters(problem, posterior), tables.Fitted.of(problem, posterior)
+    replicas = tables.replicate(fitted, seed)
+    last = np.moveaxis(last_abilities(problem.model, posterior.abilities), 0, -1) * problem.unit
+    return Effort(
+        parameters=parameters,
+        placebo=against(parameters["mean"][0], effects, either_way=not problem.measure.mechanical),
+        placebo_effects=effects,
+        used=problem.measure,
+        model=problem.variant,
+        outcome=problem.outcome,
+        season=problem.season.seasons[0],
+        games=len(problem.season),
+        abilities=tables.abilities(fitted),
+        outliers=tables.outliers(fitted),
+        variance_shares=tables.variance_shares(fitted),
+        predictive_check=tables.predictive_check(fitted.margin, replicas),
+        margin_counts=tables.margin_counts(fitted.margin, replicas),
+        paper_variance=tables.paper_variance(problem) if paper_variance else None,
+        draws={name: posterior.parameters[name] * problem.units[name] for name in parameters["name"]}
+        | {"ability": last},
+        notes=problem.notes,
+    )
+
+
+def _check_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        least, most = LIMITS[name]
+        if not (isinstance(count, int | np.integer) and least <= count <= most):
+            raise InputError(f"--{name} is {count}. Give a whole number from {least} to {most:,}.")

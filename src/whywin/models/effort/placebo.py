@@ -1,0 +1,171 @@
+"""The effort coefficient in seasons where effort does nothing.
+
+There are three ways to make such a season, each keeping whatever gives the real one a coefficient for free.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Floats, Ints
+from whywin.models.effort.measures import Measure, Scoring, scoring
+from whywin.models.effort.model import Model, team_part
+from whywin.models.effort.problem import Problem
+from whywin.models.effort.sampler import chain
+from whywin.parallel import parallel_map
+
+Maker = Callable[[np.random.Generator], Model]
+
+LEAST_PLACEBOS = 39  # with fewer, no p-value reaches 0.05
+BATCH, WARMUP, DRAWS = 20, 20, 60
+
+
+class Placebo(NamedTuple):
+    """95% of the placebo coefficients lie from `low` to `high`. Beyond them, `p_value` is 0.05 or less."""
+
+    low: float
+    high: float
+    p_value: float
+    mean: float
+    seasons: int
+
+
+def placebo_effects(
+    problem: Problem, count: int, seed: int, jobs: int | None, scheduler: str | None
+) -> Floats:
+    """The posterior mean of the coefficient in each of `count` placebo seasons, refitted by short chains."""
+    batches = [range(first, min(first + BATCH, count)) for first in range(0, count, BATCH)]
+    refit = partial(_refit, maker(problem), seed)
+    return np.concatenate(
+        parallel_map(refit, batches, jobs=jobs, scheduler=scheduler, label="Placebo seasons")
+    )
+
+
+def against(effect: float, placebos: Floats, either_way: bool) -> Placebo:
+    """Where a coefficient stands among its placebos. Unless `either_way`, only a larger one counts."""
+    ordered, places = np.sort(placebos), len(placebos) + 1
+    above, below = np.sum(ordered >= effect), np.sum(ordered <= effect)
+    p_value = min(2 * (1 + (min(above, below) if either_way else above)) / places, 1.0)
+    low, high = ordered[places // 40 - 1], ordered[-(places // 40)]
+    return Placebo(float(low), float(high), float(p_value), float(ordered.mean()), len(ordered))
+
+
+def maker(problem: Problem) -> Maker:
+    model, measure = problem.model, problem.measure
+    if measure.mechanical:
+        return Replay.of(problem)
+    if measure.timing == "earlier":
+        return partial(_reordered, model, measure, measure.values(problem.season) / problem.gap_unit)
+    return partial(_shuffled, model, team_part(model.sides, model.terms["effort"]))
+
+
+def _refit(make: Maker, seed: int, numbers: range) -> list[float]:
+    seasons = ((make(np.random.default_rng((seed, 1, number))), number) for number in numbers)
+    return [chain(model, (seed, 2, n), DRAWS, WARMUP).parameters["effort"].mean() for model, n in seasons]
+
+
+def _shuffled(model: Model, usual: Floats, rng: np.random.Generator) -> Model:
+    """Each team keeps its usual level, which goes with its ability; the departures move to other games."""
+    games = len(usual)
+    restored = np.sqrt(games / max(games - model.teams, 1))  # fitting the usual levels took this much away
+    gap = usual + restored * rng.permutation(model.terms["effort"] - usual)
+    return replace(model, terms={**model.terms, "effort": gap})
+
+
+def _reordered(model: Model, measure: Measure, values: Floats, rng: np.random.Generator) -> Model:
+    """The same games in a random order, so that other games are the recent ones.
+
+    Each game keeps its own measure. A past game's measure goes with that game's result, and so with the
+    estimate of ability: the placebo has that link too.
+    """
+    order = rng.permutation(len(values))
+    terms = {name: column[order] for name, column in model.terms.items()}
+    terms["effort"] = measure.gap(values[order], model.sides[order])
+    return replace(model, sides=model.sides[order], margin=model.margin[order], terms=terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Rates:
+    """Poisson counts with mean base x attack x the opponent's defense, each factor gamma around 1.
+
+    `shape` and `rate` are (2, teams) posteriors. `day` is the variance of one more gamma factor, new to each
+    side in each game, for counts that vary more than Poisson ones.
+    """
+
+    sides: Ints
+    base: Floats
+    shape: Floats
+    rate: Floats
+    day: float
+
+    @staticmethod
+    def of(counts: Floats, sides: Ints, at_home: Floats) -> Rates:
+        """Empirical Bayes: each factor's prior variance comes from the method of moments."""
+        edge = (
+            at_home[:, None] * [1, -1] * (at_home @ (counts[:, 0] - counts[:, 1])) / max(2 * at_home.sum(), 1)
+        )
+        base = np.maximum(counts.mean() + edge, 1e-6)
+        roles = (sides.ravel(), sides[:, ::-1].ravel())
+        shape, rate = np.ones((2, 2, sides.max() + 1))
+        for role in (0, 1) * 4:
+            other = (shape / rate)[1 - role][roles[1 - role]]
+            seen, due = (
+                np.bincount(roles[role], counts.ravel()),
+                np.bincount(roles[role], base.ravel() * other),
+            )
+            variance = max(((seen - due) ** 2 - seen).sum() / (due**2).sum(), 1e-3)
+            shape[role], rate[role] = 1 / variance + seen, 1 / variance + due
+        mean = _means(shape / rate, base, sides)
+        fitted = (1 - 1 / (variance * rate)).sum()  # the degrees of freedom that the factors use up
+        squares = ((counts - mean) ** 2).sum() * counts.size / (counts.size - fitted)
+        return Rates(sides, base, shape, rate, max((squares - mean.sum()) / (mean**2).sum(), 1e-6))
+
+    def draw(self, rng: np.random.Generator) -> Ints:
+        mean = _means(rng.gamma(self.shape) / self.rate, self.base, self.sides)
+        return rng.poisson(mean * rng.gamma(1 / self.day, self.day, mean.shape))
+
+
+def _means(factors: Floats, base: Floats, sides: Ints) -> Floats:
+    return base * factors[0][sides] * factors[1][sides[:, ::-1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """The same fixtures, with tries and kicks drawn from the teams' rates and nothing else.
+
+    `worth` is what a try and a kick add to the outcome, and `scatter` the variance that each adds by being
+    converted or missed. Both are read from the season, so any scoring system fits.
+    """
+
+    model: Model
+    tries: Rates
+    kicks: Rates
+    converted: float
+    worth: Floats
+    scatter: float
+
+    @staticmethod
+    def of(problem: Problem) -> Replay:
+        model, (tries, conversions, kicks) = problem.model, scoring(problem.season)
+        scores = (tries if problem.outcome == "tries" else problem.season.pair()).ravel() / problem.unit
+        events = np.c_[tries.ravel(), kicks.ravel()]
+        worth = np.linalg.lstsq(events, scores)[0]
+        scatter = ((scores - events @ worth) ** 2).sum() / events.sum()
+        rates = (Rates.of(counts, model.sides, model.terms["home"]) for counts in (tries, kicks))
+        return Replay(
+            model, next(rates), next(rates), min(conversions.sum() / tries.sum(), 1), worth, scatter
+        )
+
+    def __call__(self, rng: np.random.Generator) -> Model:
+        tries, kicks = self.tries.draw(rng), self.kicks.draw(rng)
+        share = Scoring(1.0 * tries, 1.0 * rng.binomial(tries, self.converted), 1.0 * kicks).try_share()
+        scores = rng.normal(
+            self.worth[0] * tries + self.worth[1] * kicks, np.sqrt(self.scatter * (tries + kicks))
+        )
+        terms = {**self.model.terms, "effort": share[:, 0] - share[:, 1]}
+        return replace(self.model, margin=scores[:, 0] - scores[:, 1], terms=terms)

@@ -1,0 +1,198 @@
+"""From games and options to the model, on the scale that its priors suit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Bools, Floats
+from whywin.data.games import Games
+from whywin.errors import InputError, MissingDataError, unknown
+from whywin.models.effort.measures import TRY_SHARE, Measure, lacks_attempts
+from whywin.models.effort.model import PAPER_PRIORS, SCALES, Model, Priors, team_part
+from whywin.models.effort.priors import on_try_scale
+from whywin.models.effort.season import choose_season, previous_ranks, season_before
+
+MODELS = ("I", "II", "III", "IV")
+OUTCOMES = {"tries": "tries", "points": "score"}
+POINTS_PER_TRY = 7.0
+TRY_MARGIN_SD = 2.4  # in the paper's season
+START_UNRANKED = 0.65  # 0.5, widened by the spread that last season's ranks would have explained
+LEAST_CROWDS = 5  # games with fans, and games without, for attendance to enter by default
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`unit` is 1 on the model's scale in units of the outcome, and `gap_unit` the same for the measure."""
+
+    season: Games
+    measure: Measure
+    variant: str
+    outcome: str
+    model: Model
+    unit: float
+    gap_unit: float
+    notes: tuple[str, ...]
+
+    @property
+    def units(self) -> dict[str, float]:
+        return _units(self.model.coefficients, self.unit, self.gap_unit)
+
+
+def pose(
+    games: Games,
+    measure: Measure,
+    *,
+    variant: str | None = None,
+    outcome: str | None = None,
+    season: str | int | None = None,
+    previous: Games | None = None,
+    priors: Priors | None = None,
+    playoffs: bool = False,
+) -> Problem:
+    variant, outcome = _variant(variant), _outcome(games, outcome)
+    stat, league = OUTCOMES[outcome], ~pl.col("playoff")
+
+    def usable(rows: Games) -> Bools:
+        return np.isfinite(measure.values(rows) + rows.pair(stat)).all(axis=1)
+
+    needs = "tries and kicks" if measure.stat == TRY_SHARE else f"{measure.stat} and {outcome}"
+    chosen = choose_season(games if playoffs else games.where(league), season, usable, needs)
+    notes = [*chosen.notes, *_left_out(games, chosen, measure, playoffs)]
+    variant = variant or ("II" if _crowds_vary(chosen) else "I")
+    margin, gap = np.subtract(*chosen.pair(stat).T), measure.gap(measure.values(chosen), chosen.sides)
+    _require_variation(chosen, measure, margin, gap)
+    unit = (
+        1.0
+        if outcome == "tries"
+        else POINTS_PER_TRY
+        if _has(chosen, "tries")
+        else margin.std() / TRY_MARGIN_SD
+    )
+    gap_unit = 1.0 if measure.stat == TRY_SHARE else gap.std()
+    terms = {"effort": gap / gap_unit, **_home_terms(chosen, variant, notes)}
+    before = season_before(chosen, (previous or games).where(league), other_file=previous is not None)
+    ranks = _ranks(chosen, before, variant, notes)
+    defaults = {
+        **PAPER_PRIORS,
+        **({} if measure.mechanical else {"effort": (0.0, 1.0)}),
+        **({"start": (START_UNRANKED,)} if ranks is None else {}),
+    }
+    units = _units([*terms, *([] if ranks is None else ["previous"])], unit, gap_unit)
+    model = Model(
+        chosen.sides, margin / unit, terms, ranks, {**defaults, **on_try_scale(priors or {}, units)}
+    )
+    return Problem(chosen, measure, variant, outcome, model, float(unit), float(gap_unit), tuple(notes))
+
+
+def _units(coefficients: list[str], unit: float, gap_unit: float) -> dict[str, float]:
+    return dict.fromkeys([*coefficients, *SCALES, "start"], unit) | {"effort": unit / gap_unit, "nu": 1.0}
+
+
+def _variant(typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    variant = dict(zip("1234", MODELS, strict=True)).get(str(typed), str(typed).upper())
+    if variant not in MODELS:
+        raise InputError(f"Unknown model {typed!r}. Choose from: {', '.join(MODELS)}.")
+    return variant
+
+
+def _outcome(games: Games, typed: str | None) -> str:
+    if typed is None:
+        return "tries" if _has(games, "tries") else "points"
+    if typed not in OUTCOMES:
+        raise unknown("outcome", typed, OUTCOMES)
+    if OUTCOMES[typed] not in games.stats:
+        raise MissingDataError(
+            "--outcome tries needs the columns home_tries and away_tries; else use points."
+        )
+    return typed
+
+
+def _has(games: Games, stat: str) -> bool:
+    return stat in games.stats and bool(np.isfinite(games.pair(stat)).any())
+
+
+def _left_out(games: Games, season: Games, measure: Measure, playoffs: bool) -> list[str]:
+    notes = []
+    if not playoffs and (count := games.in_season(season.seasons[0]).played["playoff"].sum()):
+        notes.append(f"Left out {count} play-off games; --playoffs keeps them.")
+    if measure.stat == TRY_SHARE and (count := int(lacks_attempts(season).sum())):
+        notes.append(f"Kick attempts are missing in {count} games, so try share counts the kicks made there.")
+    return notes
+
+
+def _require_variation(season: Games, measure: Measure, margin: Floats, gap: Floats) -> None:
+    if not margin.std():
+        raise MissingDataError(
+            f"Every game of {season.name} has the same margin, so there is nothing to explain."
+        )
+    if (gap - team_part(season.sides, gap)).std() <= 1e-6 * abs(gap).max():
+        raise MissingDataError(
+            f"The teams' {measure.name} doesn't vary from game to game, so it can't be told from their ability. "
+            "Give --effort a measure that does, or more games for each team."
+        )
+
+
+def _fans(season: Games) -> pl.Series:
+    """Whether each game had any; null where the file doesn't say."""
+    blank = pl.Series([None] * len(season), dtype=pl.Float64)
+    return season.table.get_column("attendance", default=blank) > 0
+
+
+def _crowds_vary(season: Games) -> bool:
+    fans = _fans(season)
+    return min(fans.sum(), (~fans).sum()) >= LEAST_CROWDS
+
+
+def _home_terms(season: Games, variant: str, notes: list[str]) -> dict[str, Floats]:
+    """All are 0 at a neutral site."""
+    table, terms = season.table, {"home": np.ones(len(season))}
+    if variant != "I":
+        terms |= _attendance(season, variant, notes)
+    if variant == "III":
+        if not season.dated:
+            raise MissingDataError(
+                "Model III needs a date column, to tell weekends. Add it, or use --model I."
+            )
+        terms["weekend"] = (table["date"].dt.weekday() >= 6).to_numpy()
+    return {name: values * (1.0 - table["neutral"].to_numpy()) for name, values in terms.items()}
+
+
+def _attendance(season: Games, variant: str, notes: list[str]) -> dict[str, Floats]:
+    fans = _fans(season)
+    if "attendance" not in season.table:
+        raise MissingDataError(
+            f"Model {variant} needs an attendance column (0 for no fans). Add it, or use --model I."
+        )
+    if not fans.count():
+        notes.append(f"The attendance column is blank all season, so model {variant} goes without that term.")
+        return {}
+    usual = 2 * fans.sum() >= fans.count()
+    if fans.null_count():
+        notes.append(
+            f"Took {fans.null_count()} games of blank attendance as {'with' if usual else 'without'} fans."
+        )
+    if not _crowds_vary(season):
+        notes.append(
+            f"Hardly any game was played {'without' if usual else 'with'} fans, "
+            "so the attendance term is told from the home term by its prior alone."
+        )
+    return {"attendance": fans.fill_null(usual).to_numpy()}
+
+
+def _ranks(season: Games, before: Games | None, variant: str, notes: list[str]) -> Floats | None:
+    if before is None:
+        notes.append(
+            "There is no previous season, so all teams start from one wider prior; --previous adds it."
+        )
+        return None
+    by = "tries" if variant != "IV" and _has(before, "tries") else "points"
+    note = f"Starting abilities draw on the teams' ranks by {by} in season {before.seasons[0]}"
+    new = sorted(set(season.teams) - set(before.teams))
+    listed = ", ".join(new[:5]) + (f" and {len(new) - 5} more" if new[5:] else "")
+    notes.append(f"{note}; new since then, and ranked last: {listed}." if new else f"{note}.")
+    return previous_ranks(season, before, OUTCOMES[by])

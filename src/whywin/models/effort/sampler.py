@@ -1,0 +1,124 @@
+"""Chains of the Gibbs sampler, and whether they have converged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.errors import ConvergenceError
+from whywin.models.effort.model import SCALES, Layout, Model, slots
+from whywin.parallel import parallel_map
+
+MOST_RHAT = 1.01
+LEAST_ESS = 400
+THINNINGS = (2, 8, 32)
+
+
+@dataclass(frozen=True, eq=False)
+class Draws:
+    """Each parameter's draws, and the two abilities of each game: (draws, games, 2) for one chain."""
+
+    parameters: dict[str, Floats]
+    abilities: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior(Draws):
+    """Converged draws, with the chain as their first axis."""
+
+    rhat: dict[str, float]
+    ess: dict[str, float]
+
+
+def chain(model: Model, seed: Sequence[int], draws: int, warmup: int, thin: int = 1) -> Draws:
+    """One chain, started from a draw of the coefficients' and the teams' priors."""
+    from whywin.models.effort import gibbs
+
+    rng = np.random.default_rng(seed)
+    names, design, games = model.coefficients, model.design(), len(model.margin)
+    mean, deviation = np.array(
+        [*map(model.priors.get, names), *[(0, *model.priors["start"])] * model.teams]
+    ).T
+    fixed = deviation * rng.standard_normal(len(mean))
+    shape, rate = model.priors["nu"]
+    scales = np.array([2.0, shape / rate, model.priors["sigma_ability"][0]]) * rng.uniform(0.5, 1.5, 3)
+    state = (model.margin - design @ (mean + fixed), fixed, np.zeros(2 * games), scales)
+    scratch = (np.empty(games), np.empty(games), np.zeros(len(fixed)), np.empty((2 * games, 2)))
+    effects, walks, spreads = kept = tuple(np.empty((draws, len(part))) for part in state[1:])
+    gibbs.run(rng, _layout(model, design, deviation**-2), state, scratch, kept, warmup, thin)
+    parameters = dict(
+        zip([*names, *SCALES], np.c_[(effects + mean)[:, : len(names)], spreads].T, strict=True)
+    )
+    starts = effects[:, len(names) :]
+    if model.previous is not None:
+        starts = starts + np.outer(parameters["previous"], model.previous)
+    walks = walks.take(slots(model.sides)[0].argsort().reshape(-1, 2), axis=1)
+    return Draws(parameters, np.add(walks, starts.take(model.sides, axis=1), dtype=np.float32))
+
+
+def sample(
+    model: Model,
+    *,
+    chains: int = 4,
+    draws: int = 1000,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Posterior:
+    """Runs longer chains, keeping as many draws, until they agree. Raises `ConvergenceError` otherwise."""
+    for thin in THINNINGS:
+        one = partial(chain, model, draws=draws, warmup=100 * thin, thin=thin)
+        seeds = [(seed, 0, number) for number in range(chains)]
+        runs = parallel_map(one, seeds, jobs=jobs, scheduler=scheduler, label="Sampling")
+        parameters = {name: np.array([run.parameters[name] for run in runs]) for name in runs[0].parameters}
+        abilities = np.array([run.abilities for run in runs])
+        watched = parameters | {f"ability {n}": a for n, a in enumerate(last_abilities(model, abilities))}
+        rhat, ess = diagnostics(watched)
+        unsettled = [name for name in watched if not (rhat[name] <= MOST_RHAT and ess[name] >= LEAST_ESS)]
+        if not unsettled:
+            return Posterior(parameters, abilities, rhat, ess)
+    worst = min(unsettled, key=ess.__getitem__)
+    raise ConvergenceError(
+        f"The sampler did not converge, so there is no result: {worst} has an R-hat of {rhat[worst]:.3f} and "
+        f"{ess[worst]:.0f} effective draws, where at most {MOST_RHAT} and at least {LEAST_ESS} are needed. "
+        "Raise --draws, or bring any priors that you set nearer to the data."
+    )
+
+
+def last_abilities(model: Model, abilities: Floats) -> Floats:
+    """(teams, chains, draws): each team at its last game."""
+    order, bounds = slots(model.sides)
+    game, side = np.divmod(order[bounds[1:] - 1], 2)
+    return np.moveaxis(abilities[..., game, side], -1, 0).astype(float)
+
+
+def diagnostics(draws: dict[str, Floats]) -> tuple[dict[str, float], dict[str, float]]:
+    """Rank-normalized split R-hat and bulk effective sample size (Vehtari and others, 2021)."""
+    from arviz_stats.base import array_stats
+
+    stacked = np.array([*draws.values()])
+    rhat, ess = array_stats.rhat(stacked), array_stats.ess(stacked)
+    return dict(zip(draws, rhat.tolist(), strict=True)), dict(zip(draws, ess.tolist(), strict=True))
+
+
+def _layout(model: Model, design: Floats, precision: Floats) -> Layout:
+    order, bounds = slots(model.sides)
+    directions = _directions(design, precision, len(model.coefficients))
+    priors = np.concatenate([model.priors[name] for name in SCALES], dtype=float)
+    sign = 1.0 - 2 * (order % 2)
+    return Layout(bounds, order // 2, sign, precision, directions, directions @ design.T, priors)
+
+
+def _directions(design: Floats, precision: Floats, coefficients: int) -> Floats:
+    """Lines along which the posterior is nearly independent, for what team-by-team steps move slowly.
+
+    Each coefficient moves with the others and the teams making up for it, as the Cholesky factor of a rough
+    posterior covariance says. The last line lifts all teams at once, which no game can see.
+    """
+    information = design.T @ design / 1.7**2 + np.diag(precision)
+    picks = np.eye(len(precision), coefficients + 1)
+    picks[coefficients:, -1] = 1
+    covariances = np.linalg.solve(information, picks).T
+    return np.linalg.solve(np.linalg.cholesky(covariances @ picks), covariances)

@@ -1,0 +1,90 @@
+"""The season to explain, and how its teams ranked in the one before."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Bools, Floats
+from whywin.data.games import IS_PLAYED, Games
+from whywin.errors import InputError, MissingDataError
+
+LEAST_GAMES = 20
+MOST_GAMES = 12_000
+
+
+def choose_season(
+    games: Games, label: str | int | None, usable: Callable[[Games], Bools], needs: str
+) -> Games:
+    """The usable games of the season named, or of the latest that has enough of them."""
+    games = games.in_season(label).where(IS_PLAYED)
+    kept = games.where(pl.Series(usable(games)))
+    counts = kept.table.group_by("season", maintain_order=True).len()
+    enough = counts.filter(pl.col("len") >= LEAST_GAMES)["season"]
+    if enough.is_empty():
+        raise MissingDataError(
+            f"Effort needs a season of at least {LEAST_GAMES} played games with {needs}, "
+            f"and {games.name} has {max(counts['len'], default=0)}."
+        )
+    season, notes = kept.in_season(enough[-1]), [*games.notes]
+    if len(season) > MOST_GAMES:
+        raise InputError(
+            f"Season {enough[-1]} has {len(season):,} games, and effort takes up to {MOST_GAMES:,}. "
+            "Give one league, with a date or a season column."
+        )
+    if len(games.seasons) > 1:
+        notes.append(f"Used season {enough[-1]}, the latest with enough games; --season picks another.")
+    if blank := len(games.in_season(enough[-1])) - len(season):
+        notes.append(f"Left out {blank} games that lack {needs}.")
+    return replace(season, notes=tuple(notes))
+
+
+def season_before(season: Games, games: Games, other_file: bool) -> Games | None:
+    """The last season of `games` before this one. Another file's may have no dates, or the same label."""
+    games, label = games.where(IS_PLAYED), season.seasons[0]
+    if other_file and games.dated and season.dated:
+        games = games.where(pl.col("date").max().over("season") < season.table["date"].min())
+    elif label in games.seasons and not (other_file and len(games.seasons) == 1):
+        games = games.where(pl.col("season").is_in(games.seasons[: games.seasons.index(label)]))
+    before = games.in_season(games.seasons[-1]) if len(games) else None
+    if before and set(before.teams) & set(season.teams):
+        return before
+    if other_file:
+        raise InputError(
+            f"{games.name} has no season before {label} with any of its teams. "
+            "Give --previous the season before, or join the teams' names with --alias."
+        )
+    return None
+
+
+def previous_ranks(season: Games, before: Games, stat: str) -> Floats:
+    """Each team's mean rank in its league for `stat` scored and conceded per game, from 0 (last) to 1.
+
+    A promoted team ranks last, and one relegated from a league in the same file ranks first.
+    """
+    rates = _by_team(before, stat).drop_nulls(["scored", "conceded"])
+
+    def rank(rate: pl.Expr) -> pl.Expr:
+        return ((rate.rank() - 1) / (pl.len() - 1)).over("tier").fill_nan(0.5)
+
+    ranks = rates.select("team", was="tier", rank=(rank(pl.col("scored")) + rank(-pl.col("conceded"))) / 2)
+    moved = pl.col("tier") - pl.col("was")
+    now = _by_team(season, "score").join(ranks, on="team", how="left").sort("team")
+    found = now.select(pl.when(moved > 0).then(1.0).when(moved == 0).then("rank").otherwise(0.0))
+    return found.to_numpy().ravel().astype(float)
+
+
+def _by_team(games: Games, stat: str) -> pl.DataFrame:
+    values = games.pair(stat)
+    tier = games.played.get_column("tier", default=pl.repeat(1, len(values), eager=True)).fill_null(1)
+    rows = {
+        "team": np.array(games.teams)[games.sides.ravel()],
+        "tier": tier.to_numpy().repeat(2),
+        "scored": values.ravel(),
+        "conceded": values[:, ::-1].ravel(),
+    }
+    by_team = pl.DataFrame(rows, nan_to_null=True).group_by("team")
+    return by_team.agg(pl.col("tier").last(), pl.col("scored", "conceded").mean())

@@ -1,0 +1,131 @@
+"""Effort: the effect among its placebos, abilities, lucky games, variance shares and the model's check."""
+
+import altair as alt
+import numpy as np
+import polars as pl
+
+from whywin.errors import unknown
+from whywin.models.effort.result import Effort
+from whywin.views.blocks import Block, Chart, Picker, Section, Table
+from whywin.views.charts import BLUE, GRAY, INK, RED
+
+MOST_TEAMS = 40
+LUCKIEST = 10
+
+
+def chart(result: Effort, kind: str = "placebo") -> alt.LayerChart:
+    """The effect among its `placebo`s, `abilities`, `luck`, variance `shares` or the predictive `check`."""
+    kinds = {"placebo": placebo, "abilities": abilities, "luck": luck, "shares": shares, "check": check}
+    if kind not in kinds:
+        raise unknown("chart", kind, kinds)
+    return kinds[kind](result)
+
+
+def placebo(result: Effort) -> alt.LayerChart:
+    counts, edges = np.histogram(result.placebo_effects, 24)
+    top = int(counts.max())
+    title = f"Margin in {result.outcome} for a lead of 1 in {result.used.name}"
+    x = alt.X("low:Q", title=title, scale=alt.Scale(zero=True, padding=30))
+    y = alt.Y("seasons:Q", title="Placebo seasons", scale=alt.Scale(domain=[0, 1.15 * top], nice=False))
+    span = pl.DataFrame({"low": [result.placebo.low], "high": [result.placebo.high]})
+    bins = pl.DataFrame({"low": edges[:-1], "high": edges[1:], "seasons": counts})
+    real = alt.Chart(pl.DataFrame({"low": [result.effect], "label": [f"This season: {result.effect:+.3g}"]}))
+    return alt.layer(
+        alt.Chart(span).mark_rect(color=GRAY, opacity=0.12).encode(x, x2="high:Q"),
+        alt.Chart(bins).mark_rect(color=GRAY, stroke="white").encode(x, y, x2="high:Q", y2=alt.datum(0)),
+        real.mark_rule(color=RED, strokeWidth=3).encode(x),
+        real.mark_text(color=RED, fontWeight="bold", dy=-8).encode(x, y=alt.value(0), text="label:N"),
+    ).properties(height=220)
+
+
+def abilities(result: Effort) -> alt.LayerChart:
+    """Every team's line, named at its end where there is room."""
+    last = result.standings.head(MOST_TEAMS)
+    paths = result.abilities.join(last.select("team"), on="team").select("team", "game", "ability")
+    gap, named = np.ptp(paths["ability"].to_numpy()) / 30, [0]
+    for row, ability in enumerate(last["ability"]):
+        named += [row] * bool(last["ability"][named[-1]] - ability > gap)
+    color = alt.Color("team:N", legend=None, sort=last["team"].to_list())
+    x, y = _ability_axes(result)
+    lines = alt.Chart(paths).mark_line().encode(x, y, color, tooltip=["team:N", _tip("ability")])
+    ends = paths.unique("team", keep="last").join(last[named].select("team"), on="team").sort("team")
+    names = alt.Chart(ends).mark_text(align="right", dy=-6, fontSize=10).encode(x, y, text="team:N")
+    return alt.layer(lines, names).properties(height=420)
+
+
+def luck(result: Effort) -> alt.LayerChart:
+    games = result.outliers.with_row_index("rank", 1).select(
+        "rank", "margin", "expected", "tail_probability", game=pl.col("home") + " v " + pl.col("away")
+    )
+    x = alt.X("expected:Q", title=f"Home margin that the model expects ({result.outcome})")
+    y = alt.Y("margin:Q", title="Real home margin", scale=alt.Scale(padding=16))
+    tips = ["game:N", "margin:Q", _tip("expected"), alt.Tooltip("tail_probability:Q", format=".1%")]
+    ends = pl.DataFrame({"expected": [games["expected"].min(), games["expected"].max()]})
+    luckiest = alt.Chart(games.head(LUCKIEST)).encode(x, y, tooltip=tips)
+    return alt.layer(
+        alt.Chart(ends.with_columns(margin="expected")).mark_line(color=GRAY, strokeWidth=1).encode(x, y),
+        alt.Chart(games.slice(LUCKIEST)).mark_circle(size=36, opacity=0.5).encode(x, y, tooltip=tips),
+        luckiest.mark_circle(size=210, color=RED, opacity=1),
+        luckiest.mark_text(color="white", fontSize=10, fontWeight="bold").encode(text="rank:Q"),
+    )
+
+
+def shares(result: Effort) -> alt.LayerChart:
+    named = pl.col("source").replace({"effort": result.used.name})
+    tips = [alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "low", "high")]
+    base = alt.Chart(result.variance_shares.with_columns(named), height=alt.Step(30)).encode(
+        alt.Y("source:N", sort=None, title=None), tooltip=["source:N", *tips]
+    )
+    x = alt.X("share:Q", title="Share of the margin's variance", axis=alt.Axis(format="%"))
+    return alt.layer(base.mark_bar().encode(x), base.mark_rule(color=INK).encode(x="low:Q", x2="high:Q"))
+
+
+def check(result: Effort) -> alt.LayerChart:
+    x = alt.X("margin:Q", title=f"Home margin ({result.outcome})")
+    base = alt.Chart(result.margin_counts, height=240).encode(x, tooltip=["margin:Q", "games:Q"])
+    band = base.mark_area(color=GRAY, opacity=0.3).encode(alt.Y("low:Q", title="Games"), y2="high:Q")
+    return alt.layer(band, base.mark_circle(size=60, opacity=1).encode(y="games:Q"))
+
+
+def section(result: Effort) -> Section:
+    parameters = next(iter(result.shown().items()))
+    luckiest = result.outliers.head(LUCKIEST).with_row_index("rank", 1).drop("weight")
+    blocks: list[Block] = [
+        Chart(
+            placebo(result),
+            "The effect beside its placebo",
+            "Gray bars are seasons in which effort does nothing; 95% of them lie in the shaded range.",
+        ),
+        Chart(shares(result), "What moves the margin", "Lines are 95% intervals."),
+        Chart(abilities(result), "Ability over the season", "Zero is an average team."),
+        Picker(
+            "Team", result.standings.select("team"), [Chart(_one_team(result), "", "With its 95% interval.")]
+        ),
+        Chart(luck(result), "The luckiest games", "The farther from the line, the less the model explains."),
+        Table(luckiest, "", "Tail probability is the chance of a margin at least this far out, either way."),
+        Chart(
+            check(result),
+            "Does the model fit?",
+            "Dots count the real games. The band holds 95% of seasons replayed from the model.",
+        ),
+        Table(result.predictive_check, "", "A real value outside low to high is one that the model misses."),
+        Table(parameters[1], parameters[0]),
+    ]
+    return Section("Ability, effort and luck", result.summary(), blocks)
+
+
+def _one_team(result: Effort) -> alt.LayerChart:
+    x, y = _ability_axes(result)
+    y = y.scale(domain=[result.abilities["low"].min(), result.abilities["high"].max()])
+    base = alt.Chart(result.abilities.drop("date"), height=200).encode(x)
+    band = base.mark_area(color=BLUE, opacity=0.15).encode(y="low:Q", y2="high:Q")
+    return alt.layer(base.mark_line().encode(y), band)
+
+
+def _ability_axes(result: Effort) -> tuple[alt.X, alt.Y]:
+    x = alt.X("game:Q", title="The team's game", scale=alt.Scale(zero=False, nice=False))
+    return x.axis(tickMinStep=1), alt.Y("ability:Q", title=f"Ability ({result.outcome} a game)")
+
+
+def _tip(name: str) -> alt.Tooltip:
+    return alt.Tooltip(f"{name}:Q", format="+.2f")
