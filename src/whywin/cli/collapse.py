@@ -1,0 +1,164 @@
+"""`whywin collapse`: profiles, fit and game."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from cyclopts import App, Parameter
+
+import whywin
+from whywin.cli.options import OUTPUT, WORKERS, Demo, Output, Seed, Workers, show, wants_demo
+from whywin.errors import InputError
+
+Sources = Annotated[
+    str, Parameter(help="Play-by-play or tables of performances: files, folders or archives.")
+]
+Window = Literal["quarter", "3min"]
+
+app = App(name="collapse", help="Find team structure and collapse risk in play-by-play.")
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True)
+class Reading:
+    demo: Demo = False
+    season: str | None = None
+    """Use one season of play-by-play, such as 2021-22."""
+
+    def sources(self, given: tuple[str, ...]) -> tuple[Any, ...]:
+        found: tuple[Any, ...] = given
+        if wants_demo(given, self.demo):
+            from whywin.demo.basketball import demo_plays
+
+            found = (demo_plays(),)
+        return found if self.season is None else (whywin.read_plays(*found).in_season(self.season),)
+
+
+@Parameter(name="*", group="Model")
+@dataclass(frozen=True)
+class Model:
+    states: int = 3
+    """The number of hidden states."""
+    matrices: Literal["team", "player", "pair"] = "team"
+    """Whether the team shares M, N and E, each player has his own, or each pair also has its own M."""
+    start: Literal["fitted", "average"] = "fitted"
+    """The hidden states at the start of a game: fitted, or average as in the paper."""
+    regularize: Annotated[bool, Parameter(negative="--no-regularize")] = True
+    """Use a prior. Without it the weights are maximum likelihood, as in the paper."""
+    ordered: Annotated[bool, Parameter(negative="--no-ordered")] = True
+    """Keep a higher hidden state playing better than a lower one."""
+
+
+READING, MODEL = Reading(), Model()
+
+
+@app.command
+def profiles(
+    *,
+    profile: tuple[str, ...] = (),
+    alpha: float = 1.0,
+    steps: int = 100,
+    players: int = 5,
+    runs: int = 10_000,
+    chart_kind: Literal["risk", "bands"] = "risk",
+    demo: Annotated[bool, Parameter(help="The same as naming no profile.")] = False,
+    seed: Seed = 0,
+    workers: Workers = WORKERS,
+    output: Output = OUTPUT,
+) -> None:
+    """Compare how prone to collapse different structures of a team are.
+
+    Parameters
+    ----------
+    profile
+        A built-in name such as 1P or 2P+H+D, a file of your own, or a saved fit. Repeatable; by default all 19.
+    alpha
+        The share of the team that must be in the lowest state to count as a collapse.
+    steps
+        The length of a game.
+    players
+        The size of the built-in teams.
+    runs
+        Simulated games, for teams too large to work out exactly.
+    chart_kind
+        What --chart draws: each profile's risk, or the bands of team state over time.
+    """
+    sizes = {"steps": steps, "players": players, "runs": runs, "seed": seed}
+    show(whywin.collapse_profiles(profile, alpha=alpha, **sizes, **asdict(workers)), output, kind=chart_kind)
+
+
+@app.command
+def fit(
+    *source: Sources,
+    team: tuple[str, ...] = (),
+    player: tuple[str, ...] = (),
+    window: Window = "quarter",
+    raw: bool = False,
+    shuffles: int | None = None,
+    save: Path | None = None,
+    seed: Seed = 0,
+    model: Model = MODEL,
+    reading: Reading = READING,
+    workers: Workers = WORKERS,
+    output: Output = OUTPUT,
+) -> None:
+    """Find who follows whom in each team, and test whether that is real.
+
+    Parameters
+    ----------
+    team
+        Fit only this team. Repeatable.
+    player
+        Use these players in place of a team's five with the most minutes. Repeatable.
+    window
+        How to cut play-by-play.
+    raw
+        Compare PIE with the player's average as the paper does, without allowing for his time on court.
+    shuffles
+        The most shuffles for one team. By default 9,999.
+    save
+        Write the fit as JSON, for whywin.load or `whywin collapse profiles --profile FILE`.
+    """
+    sources = reading.sources(source)
+    if save and any(save.resolve() == Path(name).resolve() for name in source):
+        raise InputError(f"--save would overwrite the source {save}. Choose another name.")
+    chosen = {"team": team, "player": player, "window": window, "raw": raw}
+    options = {**chosen, **asdict(model), **asdict(workers)}
+    show(whywin.collapse_fit(*sources, shuffles=shuffles, seed=seed, **options), output, save=save)
+
+
+@app.command
+def game(
+    *source: Sources,
+    game: str | None = None,
+    team: str | None = None,
+    player: tuple[str, ...] = (),
+    window: Window | None = None,
+    alpha: float = 0.6,
+    ahead: int = 2,
+    seed: Seed = 0,
+    reading: Reading = READING,
+    output: Output = OUTPUT,
+) -> None:
+    """Follow one team through one game: its state, who choked when, and the chance of a collapse.
+
+    Parameters
+    ----------
+    game
+        The game's id or date. By default, the defeat after the largest lead.
+    team
+        Whose side to follow.
+    player
+        Follow these players in place of those who began the game. Repeatable.
+    window
+        How to cut play-by-play. By default 3min.
+    alpha
+        The share of the players who must be in the lowest state to count as a collapse.
+    ahead
+        How many windows the chance of a collapse looks ahead.
+    """
+    sources = reading.sources(source)
+    result = whywin.collapse_game(
+        *sources, game=game, team=team, player=player, window=window, alpha=alpha, ahead=ahead, seed=seed
+    )
+    show(result, output)

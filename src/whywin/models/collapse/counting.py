@@ -1,0 +1,70 @@
+"""The E-step: a model's parameters as one vector, and how often each is expected to have been used.
+
+With the source of each move (the player's own state, or a teammate) as one more hidden variable, the complete
+likelihood is a product of parameters. So the M-step only has to normalize these counts.
+"""
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.models.collapse.decoding import evidence_table
+from whywin.models.collapse.team import Observed, TeamModel, active_sources, indicators
+from whywin.models.markov.chains import Chains, first_steps
+from whywin.models.markov.inference import smooth
+
+
+class Layout:
+    """Where each entry of the models of one shape lies in the vector. `places` is a model of those indexes."""
+
+    def __init__(self, like: TeamModel) -> None:
+        ends = np.cumsum([part.size for part in like.parts])
+        spans = (
+            np.arange(end - part.size, end).reshape(part.shape)
+            for end, part in zip(ends, like.parts, strict=True)
+        )
+        self.places = TeamModel(*spans)
+        self.firsts = np.concatenate([part[..., 0].ravel() for part in self.places.parts])
+        self.size = int(ends[-1])
+        self.row = np.searchsorted(self.firsts, np.arange(self.size), side="right") - 1
+
+    def model(self, vector: Floats) -> TeamModel:
+        return TeamModel(*(vector[part] for part in self.places.parts))
+
+    def totals(self, vector: Floats) -> Floats:
+        """For each entry, the sum of its row."""
+        return np.add.reduceat(vector, self.firsts)[self.row]
+
+
+def as_vector(model: TeamModel) -> Floats:
+    return np.concatenate([part.ravel() for part in model.parts])
+
+
+class Counter:
+    """Expected counts in fixed games. All that does not depend on the parameters is worked out once."""
+
+    def __init__(self, like: TeamModel, observed: Observed) -> None:
+        self.layout = Layout(like)
+        places, (states, lengths), n = self.layout.places, observed, like.players
+        self._weights, self._matrices = (part.reshape(n, -1, like.states**2) for part in places.sources())
+        self._evidence = evidence_table(places, off=self.layout.size)  # a constant 1 follows the parameters
+        self._start = np.repeat(places.unshared().start, len(lengths), axis=0)
+        self._used = np.concatenate([self._weights, self._matrices, self._evidence, self._start], axis=None)
+        self._active = active_sources(np.roll(states, 1, axis=0), like.signals)
+        self._shown = indicators(states.T, like.signals)
+        self._lengths = np.tile(lengths, n)
+        self._firsts = first_steps(self._lengths)
+
+    def __call__(self, vector: Floats) -> tuple[float, Floats]:
+        """The log-likelihood and the counts, which are also its derivatives by the parameters' logarithms."""
+        n, k = len(self._shown), self._start.shape[1]
+        values = np.append(vector, 1.0)
+        table = values[self._weights] * values[self._matrices]
+        transition = (self._active @ table).reshape(-1, k, k)
+        evidence = (self._shown @ values[self._evidence]).reshape(-1, k)
+        posterior = smooth(Chains(values[self._start], transition, evidence, self._lengths))
+        moves = table * (self._active.T @ posterior.gradient.reshape(n, -1, k * k))
+        emissions = self._shown.transpose(0, 2, 1) @ posterior.states.reshape(n, -1, k)
+        uses = np.concatenate(
+            [moves, moves, emissions, posterior.states.take(self._firsts, axis=0)], axis=None
+        )
+        return posterior.log_likelihood, np.bincount(self._used, uses)[:-1]

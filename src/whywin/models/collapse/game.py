@@ -1,0 +1,187 @@
+"""One game, window by window: the team's hidden state, who choked, and the chance of a collapse to come."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats
+from whywin.data.one_game import OneGame, read_game
+from whywin.data.performances import OFF
+from whywin.models.collapse import decoding
+from whywin.models.collapse.checks import check_alpha, check_count, check_squad
+from whywin.models.collapse.learning import regularized
+from whywin.models.collapse.outlook import chance_ahead, chokers_needed
+from whywin.models.collapse.prior import Form
+from whywin.models.collapse.team import Observed, TeamModel, levels
+from whywin.models.result import Result
+
+if TYPE_CHECKING:
+    from whywin.data.performances import Performances
+    from whywin.data.plays.plays import Plays
+    from whywin.data.tables import TableSource
+
+DRAWS = 4_000
+MOST_AHEAD = 100
+FEW_GAMES = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CollapseGame(Result):
+    """windows: window, label, team_state (decoded, from -1 to 1), p_collapse, point_difference, expected_state with
+        low and high, observed_state, collapsed, and choking (names).
+    players: window, label, player, observed (null when off), state, p_choking.
+
+    `p_collapse` knows the game up to its window's end. All else looks back over the whole game.
+    """
+
+    FIELDS: ClassVar = ("windows", "players", "team", "game", "opponent", "alpha", "ahead", "earlier_games")
+    VIEW: ClassVar = "collapse_game"
+
+    windows: pl.DataFrame
+    players: pl.DataFrame
+    team: str
+    game: str
+    opponent: str | None
+    alpha: float
+    ahead: int
+    earlier_games: int
+    model: TeamModel
+
+    @property
+    def title(self) -> str:
+        return f"{self.team}{f' against {self.opponent}' if self.opponent else ''}, game {self.game}"
+
+    @property
+    def definition(self) -> str:
+        needed, windows = chokers_needed(self.alpha, self.model.players), f"{self.ahead} windows"
+        return (
+            f"A collapse is at least {needed} of these {self.model.players} players in their lowest hidden state. "
+            f"Its chance is for the next {windows if self.ahead > 1 else 'window'}, given only the game so far and "
+            f"the team's {self.earlier_games} earlier games."
+        )
+
+    def headline(self) -> str:
+        lead, score = self.windows["point_difference"].drop_nulls().to_numpy(), ""
+        if lead.size:
+            led = f"led by {lead.max()} and " if lead.max() > 0 > lead[-1] else ""
+            end = f"{'won' if lead[-1] > 0 else 'lost'} by {abs(lead[-1])}" if lead[-1] else "ended level"
+            score = f" they {led}{end}."
+        worst = self.windows.sort("expected_state", maintain_order=True).row(0, named=True)
+        who = f", with {', '.join(worst['choking'])} well below par" if worst["choking"] else ""
+        return f"{self.title}:{score} The low point was {self._name(worst['label'])}{who}."
+
+    def summary(self) -> str:
+        return (
+            f"{self.headline()} The team state is the players' most likely hidden state, from -1 to 1, judged "
+            f"from the whole game. It is read from the same events as the score, so it describes a slump "
+            f"and does not show its cause. {self.definition}"
+        )
+
+    def shown(self) -> dict[str, pl.DataFrame]:
+        scores = ["point_difference"] if self.windows["point_difference"].is_not_null().any() else []
+        return {
+            self.title: self.windows.select("window", "label", *scores, "team_state", "p_collapse", "choking")
+        }
+
+    @staticmethod
+    def _name(label: str) -> str:
+        return f"period {label}" if label.isdigit() else label
+
+
+def collapse_game(
+    *sources: TableSource | Plays | Performances,
+    game: str | int | None = None,
+    team: str | None = None,
+    player: Iterable[str] | str | None = None,
+    window: str | None = None,
+    alpha: float = 0.6,
+    ahead: int = 2,
+    seed: int = 0,
+) -> CollapseGame:
+    """Decodes one team's game with a model of its earlier games.
+
+    Without a `game` (an id or a date), it takes the defeat after the largest lead. The players are those who began
+    the game unless named, and play-by-play is cut into three minutes unless `window` is `quarter`. `p_collapse`
+    is the chance that a share `alpha` of them are in the lowest state in any of the next `ahead` windows.
+    """
+    check_alpha(alpha)
+    check_count("ahead", ahead, 1, MOST_AHEAD)
+    check_count("seed", seed, 0)
+    data = read_game(sources, team, game, player, window)
+    check_squad(data.team, len(data.players))
+    model = Form().neutral(len(data.players))
+    if data.lengths.size:
+        model = regularized(model, Observed(data.earlier, data.lengths))
+    observed = Observed(data.states, np.array([len(data.states)]))
+    players = _players(model, observed, data)
+    risk = chance_ahead(model, next_states(model, observed), alpha, ahead, DRAWS, seed)
+    few = (
+        f"{data.team} has {data.lengths.size} earlier games here, so the model rests mostly on its prior and the "
+        "chances are rough. Add the season's earlier games as sources."
+    )
+    return CollapseGame(
+        windows=_windows(model, observed, data, players, risk, alpha, seed),
+        players=players,
+        team=data.team,
+        game=data.game,
+        opponent=data.windows["opponent"][0],
+        alpha=alpha,
+        ahead=ahead,
+        earlier_games=data.lengths.size,
+        model=model,
+        notes=(*data.notes, *([few] if data.lengths.size < FEW_GAMES else [])),
+    )
+
+
+def next_states(model: TeamModel, observed: Observed) -> Floats:
+    """(n, steps, k): the law of each player's state one step on, given the game up to each step."""
+    return (decoding.filtered(model, observed)[:, :, None] @ model.transitions(observed.states))[:, :, 0]
+
+
+def _players(model: TeamModel, observed: Observed, data: OneGame) -> pl.DataFrame:
+    cells = {
+        "observed": np.where(data.states == OFF, np.nan, data.states - 1).ravel(),
+        "state": decoding.decoded(model, observed).T.ravel() - 1,
+        "p_choking": decoding.smoothed(model, observed)[:, :, 0].T.ravel(),
+    }
+    names = pl.DataFrame({"player": data.players})
+    grid = data.windows.select("window", "label").join(names, how="cross", maintain_order="left_right")
+    return grid.hstack(pl.DataFrame(cells)).with_columns(pl.col("observed").fill_nan(None).cast(pl.Int64))
+
+
+def _windows(
+    model: TeamModel,
+    observed: Observed,
+    data: OneGame,
+    players: pl.DataFrame,
+    risk: Floats,
+    alpha: float,
+    seed: int,
+) -> pl.DataFrame:
+    value, choked = levels(model.states), pl.col("state") == -1
+    draws = value[decoding.sampled(model, observed, DRAWS, np.random.default_rng(seed))].mean(axis=1)
+    low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="inverted_cdf")
+    decoded = players.group_by("window", maintain_order=True).agg(
+        team_state=pl.col("state").mean(),
+        observed_state=pl.col("observed").mean(),
+        collapsed=choked.sum() >= chokers_needed(alpha, model.players),
+        choking=pl.col("player").filter(choked & pl.col("observed").is_not_null()),
+    )
+    return data.windows.join(decoded, on="window", maintain_order="left").select(
+        "window",
+        "label",
+        "team_state",
+        pl.Series("p_collapse", risk),
+        "point_difference",
+        pl.Series("expected_state", (decoding.smoothed(model, observed) @ value).mean(axis=0)),
+        pl.Series("low", low),
+        pl.Series("high", high),
+        "observed_state",
+        "collapsed",
+        "choking",
+    )

@@ -1,0 +1,72 @@
+"""Does a player's play foretell his teammates', beyond their own past? A score test against shuffled games."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Floats, Ints
+from whywin.data.performances import OFF
+from whywin.models.collapse.decoding import predicted
+from whywin.models.collapse.team import Observed, TeamModel, levels
+
+BATCH_CELLS, MOST_IN_BATCH = 2_000_000, 250
+SETTLED = 50  # once this many shuffles beat the real order, more can't make the result significant
+
+
+class ShuffleTest(NamedTuple):
+    """`pull` is, for each player, a z-score of how well he foretells the others together."""
+
+    p_value: float
+    pull: Floats
+
+
+def shuffle_test(
+    independent: TeamModel, observed: Observed, shuffles: int, rng: np.random.Generator
+) -> ShuffleTest:
+    """Pairs each game's surprises with the preceding play of another game, drawn at random.
+
+    A surprise is a player's state less what his own past led one to expect. The team moves as a whole on both
+    sides, so a shuffle keeps each player's streaks and all that teammates share within one window.
+    """
+    on = observed.states != OFF
+    values = levels(independent.signals)
+    expected = predicted(independent, observed) @ (independent.emission @ values)[..., None]
+    played = _by_game(values[observed.states], on, observed.lengths)[:, :-1]
+    surprises = _by_game(values[observed.states] - expected[..., 0].T, on, observed.lengths)[:, 1:]
+    real = _links(played[None], surprises)
+    bar = _statistic(real)[0] * (1 - 1e-9)
+    batch, done, beaten = min(BATCH_CELLS // (played.size + 1) + 1, MOST_IN_BATCH), 0, 0
+    while done < shuffles and beaten < SETTLED:
+        orders = rng.random((min(batch, shuffles - done), len(played))).argsort()
+        beaten += int(np.sum(_statistic(_links(played[orders], surprises)) >= bar))
+        done += len(orders)
+    return ShuffleTest(
+        (beaten + 1) / (done + 1), real[0].sum(axis=1) / np.sqrt(max(independent.players - 1, 1))
+    )
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values that allow for how many there are: below 5%, any one of them is false at most 5% of the time."""
+    order = np.argsort(p_values)
+    adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)[np.argsort(order)]
+
+
+def _by_game(values: Floats, on: Floats, lengths: Ints) -> Floats:
+    """(games, windows, players), less each player's mean in that window of a game; zero where he was off."""
+    inside = np.arange(lengths.max()) < lengths[:, None]
+    laid, seen = np.zeros((2, *inside.shape, values.shape[1]))
+    laid[inside], seen[inside] = values * on, on
+    return (laid - laid.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)) * seen
+
+
+def _links(played: Floats, surprises: Floats) -> Floats:
+    """(orders, leaders, followers): z-scores of the products, and zero for a player with himself."""
+    n = surprises.shape[-1]
+    leaders, followers = played.reshape(len(played), -1, n).transpose(0, 2, 1), surprises.reshape(-1, n)
+    return (leaders @ followers) / np.sqrt(leaders**2 @ followers**2 + 1e-12) * (1 - np.eye(n))
+
+
+def _statistic(links: Floats) -> Floats:
+    """The score for a pull that each player has on all teammates alike, plus one on each teammate."""
+    return np.sum(links.sum(axis=2) ** 2, axis=1) + np.sum(links**2, axis=(1, 2))

@@ -1,0 +1,120 @@
+"""The influence model of one team, and games simulated from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Bools, Floats, Ints
+from whywin.data.performances import OFF
+from whywin.models.markov.chains import draw
+from whywin.saved import Savable
+
+
+class Observed(NamedTuple):
+    """Games laid end to end. states: (steps, players), from 0 for the lowest, or `OFF`. lengths: (games,)."""
+
+    states: Ints
+    lengths: Ints
+
+    def games(self, chosen: Bools) -> Observed:
+        return Observed(self.states[np.repeat(chosen, self.lengths)], self.lengths[chosen])
+
+
+@dataclass(frozen=True, eq=False)
+class TeamModel(Savable):
+    """Each of n players has one of k hidden states H, which shows as one of m observed states O.
+
+        P(H_t^i | H_{t-1}^i, O_{t-1}) = R_i0 N_i[H_{t-1}^i] + sum_j R_ij M_ij[O_{t-1}^j]
+
+    weights: R, (n, 1 + n). carry: N, (n, k, k). influence: M, (n, n, m, k). emission: E, (n, k, m).
+    start: (n, k), the law of H when a game begins. All but R may have 1 for an n, and are then shared.
+    A player who was off influences nobody: the weight on him goes to the follower's own hidden state.
+    """
+
+    weights: Floats
+    carry: Floats
+    influence: Floats
+    emission: Floats
+    start: Floats
+
+    @property
+    def players(self) -> int:
+        return len(self.weights)
+
+    @property
+    def states(self) -> int:
+        return self.carry.shape[-1]
+
+    @property
+    def signals(self) -> int:
+        """The number of observed states."""
+        return self.emission.shape[-1]
+
+    @property
+    def parts(self) -> tuple[Floats, ...]:
+        return self.weights, self.carry, self.influence, self.emission, self.start
+
+    def unshared(self) -> TeamModel:
+        """The same model, with a matrix for every player and pair."""
+        n, k, m = self.players, self.states, self.signals
+        shapes = (n, n + 1), (n, k, k), (n, n, m, k), (n, k, m), (n, k)
+        return TeamModel(*map(np.broadcast_to, self.parts, shapes))
+
+    def transitions(self, before: Ints) -> Floats:
+        """(n, steps, k, k): each player's transition after the team showed `before`, (steps, n)."""
+        weights, matrices = self.sources()
+        table = (weights * matrices).reshape(self.players, -1, self.states**2)
+        return (active_sources(before, self.signals) @ table).reshape(self.players, -1, *self.carry.shape[1:])
+
+    def sources(self) -> tuple[Any, Any]:
+        """The weights and k by k matrices of all that can move each player, both (n, 1 + n (m + 1), k, k).
+
+        First his own hidden state; then, for every player, being off and each observed state.
+        """
+        n, k, m = self.players, self.states, self.signals
+        full = self.unshared()
+        off = np.broadcast_to(full.carry[:, None, None], (n, n, 1, k, k))
+        seen = np.broadcast_to(full.influence[:, :, :, None], (n, n, m, k, k))
+        others = np.concatenate([off, seen], axis=2).reshape(n, -1, k, k)
+        matrices = np.concatenate([full.carry[:, None], others], axis=1)
+        weights = np.repeat(self.weights, [1] + [m + 1] * n, axis=1)
+        return np.broadcast_to(weights[:, :, None, None], matrices.shape), matrices
+
+    def simulate(
+        self, games: int, steps: int, rng: np.random.Generator, start: Floats | None = None
+    ) -> tuple[Ints, Ints]:
+        """Hidden and observed states, (games, steps, n), with everyone on. `start` replaces the model's own."""
+        full, player = self.unshared(), np.arange(self.players)
+        hidden, observed = np.empty((2, games, steps, self.players), dtype=np.int16)
+        law = np.broadcast_to(self.start if start is None else start, (games, *full.start.shape))
+        pull = (self.weights[:, 1:, None, None] * full.influence).reshape(self.players, -1, self.states)
+        for step in range(steps):
+            hidden[:, step] = now = draw(law, rng)
+            observed[:, step] = shown = draw(full.emission[player, now], rng)
+            pulled = np.tensordot(np.eye(self.signals)[shown].reshape(games, -1), pull, (1, 1))
+            law = self.weights[:, :1] * full.carry[player, now] + pulled
+        return hidden, observed
+
+
+def indicators(states: Ints, signals: int) -> Floats:
+    """Adds a last axis that marks being off, or one of the observed states."""
+    return np.eye(signals + 1)[states - OFF]
+
+
+def active_sources(before: Ints, signals: int) -> Floats:
+    """(steps, sources): which of `TeamModel.sources` act after each row of observed states."""
+    return np.column_stack([np.ones(len(before)), indicators(before, signals).reshape(len(before), -1)])
+
+
+def levels(count: int) -> Floats:
+    """The value of each state, from -1 for the lowest to 1 for the highest."""
+    return np.linspace(-1, 1, count)
+
+
+def average_start(states: int) -> Floats:
+    """The paper's start: everyone in the middle state, or in either of the two middle ones."""
+    middle = np.abs(np.arange(states) - (states - 1) / 2) < 1
+    return middle[None] / middle.sum()
