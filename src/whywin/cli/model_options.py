@@ -1,20 +1,28 @@
 """The options that choose and shape a rating model."""
 
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 
 @Parameter(name="*", group="Model")
 @dataclass(frozen=True)
-class ModelOptions:
-    model: str = "auto"
-    """auto, dynamic, normal, margin, poisson, poisson+game, win, or one joined with +win."""
+class FitOptions:
     stat: tuple[str, ...] = ()
-    """Model home_X and away_X in place of the score. Repeat it to join several."""
+    """Model home_X and away_X in place of the score. Repeat it to join several; X:poisson names a family."""
     laplace: Literal["first", "mean", "full"] = "mean"
-    """The order of the Laplace approximation."""
+    """The order of the Laplace approximation, for counts and wins."""
+    reml: Annotated[bool, Parameter(negative="--ml")] = True
+    """Fit normal and margin by restricted maximum likelihood, or by plain."""
+    home_effect: Annotated[bool, Parameter(negative="--no-home-effect")] = True
+    """Fit a home edge, or none."""
+    covariate: tuple[str, ...] = ()
+    """Allow for overtime, for an X with home_X and away_X (rest, say), or for another column. Repeatable."""
+    weight: str | None = None
+    """A column of game weights. A game of weight 2 counts as two games."""
+    win: str | None = None
+    """The binary response: a column of 1 and 0, or a stat that the side with more of wins."""
 
     def keywords(self) -> dict[str, Any]:
         """Those of `rate` that the user set."""
@@ -22,4 +30,11 @@ class ModelOptions:
         return {field.name: value for field, value in values.items() if value != field.default}
 
 
-MODEL = ModelOptions()
+@Parameter(name="*", group="Model")
+@dataclass(frozen=True)
+class ModelOptions(FitOptions):
+    model: str = "auto"
+    """auto, dynamic, normal, margin, poisson, poisson+game, win, or one joined with +win."""
+
+
+FIT, MODEL = FitOptions(), ModelOptions()

@@ -24,6 +24,11 @@ class Strengths(Savable):
     home_loading: Floats
     away_loading: Floats
 
+    @property
+    def blocks(self) -> Floats:
+        """(T + 1, k, k): the covariance of each team's own effects."""
+        return np.einsum("tatb->tab", self.covariance) if self.covariance.ndim == 4 else self.covariance
+
     def shift(self, effects: Floats, sides: Ints) -> Floats:
         """(..., n, c): the predictors that effects (..., T + 1, k) give to n pairs of team positions."""
         home, away = effects @ self.home_loading.T, effects @ self.away_loading.T
@@ -32,11 +37,9 @@ class Strengths(Savable):
     def predictors(self, sides: Ints) -> tuple[Floats, Floats]:
         """Mean (n, c) and covariance (n, c, c) of the teams' part of the predictors."""
         home, away = sides.T
-        joint = self.covariance.ndim == 4
-        blocks = np.einsum("tatb->tab", self.covariance) if joint else self.covariance
-        covariance = (self.home_loading @ blocks @ self.home_loading.T)[home]
-        covariance += (self.away_loading @ blocks @ self.away_loading.T)[away]
-        if joint:
+        covariance = (self.home_loading @ self.blocks @ self.home_loading.T)[home]
+        covariance += (self.away_loading @ self.blocks @ self.away_loading.T)[away]
+        if self.covariance.ndim == 4:
             # Two newcomers share a position but are different teams.
             between = self.covariance[home, :, away, :] * (home != away)[:, None, None]
             cross = self.home_loading @ between @ self.away_loading.T

@@ -1,0 +1,57 @@
+"""What doubt about G adds to doubt about the teams.
+
+Taken as known, an estimate of G = 0, which is common four rounds in, would call every team average and
+be sure of it. In the directions that make G and the noise independent, a team's effect is its raw
+deviation t times 1 - B, where B is the share of noise in t. As in Morris (1983), B has a gamma posterior
+cut off at 1, whose mean and variance widen the intervals. With much data they add next to nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import hyp1f1
+
+from whywin.arrays import Floats
+from whywin.models.ratings.mixed.estimate import Estimate
+
+
+class Doubt(NamedTuple):
+    """Averaging over G would move the effects by `shift` (T, k) and add `spread` (k, k) to G.
+
+    `blocks` (T, k, k) is what it would add to the covariance of each team's effects.
+    """
+
+    shift: Floats
+    spread: Floats
+    blocks: Floats
+
+
+def doubt(estimate: Estimate) -> Doubt:
+    posterior = estimate.posterior
+    teams, k = posterior.effects.shape
+    root = np.linalg.cholesky(posterior.team_information.mean(axis=0))
+    inverse = np.linalg.inv(root)
+    squares = posterior.squares(restricted=True)[0]
+    if estimate.correction:
+        squares = squares + estimate.correction.over_teams
+    signal, observed = root.T @ posterior.variances[:k, :k] @ root, inverse @ squares @ inverse.T / teams
+    axes = np.linalg.eigh(signal + observed)[1]
+    noise = (1 - (axes.T @ signal @ axes).diagonal()).clip(1e-6, 1)
+    shape = max(teams - 1, 2) / 2
+    share, variance = _cut_gamma(shape, shape * (axes.T @ observed @ axes).diagonal().clip(0) / noise)
+
+    raw, back = posterior.team_slopes @ inverse.T @ axes, inverse.T @ axes
+    # The axes themselves are estimates, so each may borrow a little of the others' deviations.
+    leaks = np.diag(variance) + np.outer(noise, noise) * (1 - np.eye(k)) / (2 * shape)
+    gained = (noise - share).clip(0)
+    added = gained * noise + raw**2 @ leaks
+    return Doubt(gained * raw @ back.T, back * gained @ back.T, back * added[:, None, :] @ back.T)
+
+
+def _cut_gamma(shape: float, rate: Floats) -> tuple[Floats, Floats]:
+    """Mean and variance of a gamma variable that is known to lie below 1."""
+    cut = rate < shape + 8 * np.sqrt(shape) + 20
+    mass = [hyp1f1(1, shape + power + 1, rate * cut) / (shape + power) for power in range(3)]
+    whole = rate.clip(1e-9)
+    mean = np.where(cut, mass[1] / mass[0], shape / whole)
+    return mean, np.where(cut, mass[2] / mass[0] - mean**2, shape / whole**2)

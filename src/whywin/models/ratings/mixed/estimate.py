@@ -1,0 +1,99 @@
+"""The variances, as the fixed point of scoring steps that stay among covariance matrices.
+
+The fixed point is that of the paper's EM algorithm. EM crawls when G is singular there, as it usually is
+in a joint model; a scoring step projected on the positive semidefinite matrices lands on it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.models.ratings.mixed import full
+from whywin.models.ratings.mixed.anderson import Mixer
+from whywin.models.ratings.mixed.posterior import Posterior
+from whywin.models.ratings.mixed.problem import Problem
+
+MOST_STEPS = 200
+
+
+class Estimate(NamedTuple):
+    """Only the `full` order has a `correction`."""
+
+    posterior: Posterior
+    correction: full.Correction | None
+    steps: int
+    converged: bool
+
+
+def cold_start(problem: Problem) -> tuple[Floats, Floats]:
+    """Variances and predictors to start from, when no similar fit is at hand."""
+    return np.diag(np.where(problem.is_error, 0.7, 0.15) * problem.unit**2), problem.guess
+
+
+def estimate(problem: Problem, order: str, variances: Floats, predictors: Floats) -> Estimate:
+    """Iterates on the variances and the predictors together, with one factorization a step.
+
+    Both are scaled by a game's noise, so the tolerance means the same in every sport.
+    """
+    units, curved = np.outer(problem.unit, problem.unit), problem.curved
+    scale = problem.unit[: problem.k][curved] * np.sqrt(len(predictors) * curved.sum())
+    point = np.r_[(variances / units).ravel(), (predictors[:, curved] / scale).ravel()]
+    mixer, predictors = Mixer(), predictors.copy()
+    for steps in range(1, MOST_STEPS + 1):
+        scaled = _clipped(point[: units.size].reshape(units.shape), problem)
+        predictors[:, curved] = point[units.size :].reshape(len(predictors), -1) * scale
+        posterior = Posterior(problem, scaled * units, predictors, corrected=order != "first")
+        correction = full.correction(posterior) if order == "full" else None
+        target = _scored(posterior, correction)
+        step = np.concatenate([target.ravel(), (posterior.mode[:, curved] / scale).ravel()]) - point
+        converged = bool(np.linalg.norm(step) < posterior.solver.TOLERANCE * max(1, scaled.max()))
+        if converged or steps == MOST_STEPS:
+            break
+        point = mixer.next(point, step)
+    return Estimate(posterior, correction, steps, converged)
+
+
+def _joined(problem: Problem, over_teams: Floats, over_games: Floats) -> Floats:
+    """Two sums of squares as means, laid out and scaled like the variances."""
+    k, means = problem.k, np.zeros(problem.free.shape)
+    means[:k, :k] = over_teams / problem.schedule.teams
+    means[k:, k:] = problem.loading.T @ over_games @ problem.loading / problem.weights.sum()
+    return means * problem.free * problem.unit * problem.unit[:, None]
+
+
+def _scored(posterior: Posterior, correction: full.Correction | None) -> Floats:
+    """The scaled variances after one step of Fisher scoring.
+
+    Where the expected square of the slopes is the identity, so is the information, nearly. There the step
+    is the observed square less the identity, and the nearest covariance matrix comes from an eigenvalue cut.
+    """
+    problem, k = posterior.problem, posterior.problem.k
+    observed = _joined(problem, *posterior.squares(problem.reml))
+    if correction:
+        observed += _joined(problem, correction.over_teams, correction.over_games)
+    expected = _joined(problem, *posterior.expected_squares())
+    root = np.linalg.cholesky(expected)
+    inverse = np.linalg.inv(root)
+    scaled = posterior.variances / problem.unit / problem.unit[:, None]
+    current = root.T @ (scaled - problem.least) @ root
+
+    # The information is larger if teams differ in their number of games, or if they use up many games.
+    whitening = inverse[:k, :k] * problem.unit[:k]
+    pace = np.ones(len(root))
+    pace[:k] = (
+        k * problem.schedule.teams / np.square(whitening @ posterior.team_information @ whitening.T).sum()
+    )
+    if problem.is_error.any():
+        pace[problem.is_error] = (expected * scaled).sum(axis=0)[problem.is_error].mean()
+    step = pace * (inverse @ (observed - expected) @ inverse.T)
+    return inverse.T @ _positive(current + step) @ inverse * problem.free + problem.least
+
+
+def _clipped(scaled: Floats, problem: Problem) -> Floats:
+    return _positive(scaled - problem.least) * problem.free + problem.least
+
+
+def _positive(matrix: Floats) -> Floats:
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors * np.maximum(values, 0) @ vectors.T

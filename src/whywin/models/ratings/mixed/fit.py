@@ -1,0 +1,152 @@
+"""Games in, a fitted mixed model out."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from whywin.arrays import Floats, Ints
+from whywin.data.games import Games
+from whywin.errors import ConvergenceError
+from whywin.models.ratings.mixed.choice import reason, specify
+from whywin.models.ratings.mixed.design import covariate_keys, design, fixed_terms
+from whywin.models.ratings.mixed.estimate import Estimate, cold_start, estimate
+from whywin.models.ratings.mixed.full import check_size
+from whywin.models.ratings.mixed.law import draw_share, game_law, with_draws
+from whywin.models.ratings.mixed.model import MixedModel
+from whywin.models.ratings.mixed.parameters import parameters
+from whywin.models.ratings.mixed.problem import Problem
+from whywin.models.ratings.mixed.ratings import rated
+from whywin.models.ratings.mixed.sample import Sample, Settings, sample
+from whywin.models.ratings.mixed.schedule import Schedule
+from whywin.models.ratings.mixed.spec import ORDERS, Spec, model_name
+
+DEFAULTS = Settings()
+FAINT = (
+    "So far the teams differ by little more than chance would make them, "
+    "so the ratings stay near zero and their order means little."
+)
+
+
+def fit_mixed(
+    games: Games,
+    model: str = "auto",
+    stats: tuple[str, ...] = (),
+    settings: Settings = DEFAULTS,
+    start: MixedModel | None = None,
+) -> MixedModel:
+    """One of the nine models, or the one that `auto` picks. `start`, a fit to similar games, saves steps."""
+    spec, picked = specify(games, model, stats), model_name(model) == "auto"
+    data = sample(games, spec, settings)
+    fitted = _fit(data, spec, settings, start, hedge=picked)
+    if not spec.joins_win and (spec.stats[0] != "score" or not _follows_score(data)):
+        joint = replace(spec, joins_win=True)
+        data = data._replace(values=np.c_[data.values, data.wins], notes=[])
+        fitted = _with_wins_of(fitted, _fit(data, joint, settings, None, hedge=picked))
+    notes = [*games.notes, *[reason(spec)] * picked, *fitted.notes]
+    if stats and not spec.stats:
+        notes.append("The win model uses no stat. To join one with it, use normal+win or poisson+win.")
+    return replace(fitted, notes=tuple(notes))
+
+
+def _fit(data: Sample, spec: Spec, settings: Settings, start: MixedModel | None, hedge: bool) -> MixedModel:
+    games, k = data.games, len(spec.effects)
+    covariates = covariate_keys(games, settings.covariate)
+    terms = fixed_terms(spec, games.played, data.values, covariates, settings.home_effect)
+    schedule = Schedule(games.sides, len(games.teams), spec.loadings)
+    matrix, reml = design(terms, games.played, k), spec.gaussian and settings.reml
+    problem = Problem(spec, schedule, data.values, matrix, data.weights, reml)
+    wanted = "first" if spec.gaussian else settings.laplace
+    order, found = _settled(problem, wanted, _warm_start(start, spec, games))
+    posterior = found.posterior
+    ratings = rated(spec, games.teams, found, hedge)
+    table, condition = parameters(spec, terms, posterior)
+    errors = posterior.variances[problem.is_error][:, problem.is_error]
+    mean = ratings.strengths.shift(ratings.strengths.mean, games.sides) + matrix @ posterior.fixed
+    law = with_draws(game_law(spec, data, posterior), draw_share(data), mean, posterior.game_covariance)
+    fallback = f"The {wanted} correction doesn't settle on these games, so this fit is of the {order} order."
+    return MixedModel(
+        notes=(
+            *data.notes,
+            *_groups(games, schedule.groups()),
+            *[FAINT] * ratings.faint,
+            *[fallback] * (order != wanted),
+        ),
+        name=games.name,
+        model=spec.name,
+        ratings=ratings.table,
+        parameters=table,
+        team_covariance=posterior.variances[:k, :k],
+        games=schedule.games,
+        converged=found.converged,
+        strengths=ratings.strengths,
+        law=law,
+        fixtures=games.fixtures,
+        spec=spec,
+        method="REML" if reml else "ML" if spec.gaussian else order,
+        steps=found.steps,
+        terms=terms,
+        fixed=posterior.fixed,
+        variances=posterior.variances,
+        error_covariance=errors if errors.size else None,
+        condition_number=condition if np.isfinite(condition) else None,
+    )
+
+
+def _warm_start(start: MixedModel | None, spec: Spec, games: Games) -> tuple[Floats, Floats] | None:
+    if start is None or start.spec != spec:
+        return None
+    return start.variances, start.predictors(games.played)[0][:, : len(spec.effects)]
+
+
+def _settled(problem: Problem, wanted: str, start: tuple[Floats, Floats] | None) -> tuple[str, Estimate]:
+    """The highest order that converges: with very few games, the corrections can overshoot without end."""
+    if wanted == "full":
+        check_size(problem)
+    for order in ORDERS[ORDERS.index(wanted) :: -1]:
+        with suppress(np.linalg.LinAlgError, FloatingPointError), np.errstate(all="raise", under="ignore"):
+            found = estimate(problem, order, *(start or cold_start(problem)))
+            if found.converged or order == "first":
+                return order, found
+    raise ConvergenceError("The fit broke down on these games. Add games, or choose a simpler model.")
+
+
+def _follows_score(data: Sample) -> bool:
+    scores = data.games.pair()
+    return bool((np.sign(scores[:, 0] - scores[:, 1]) == 2 * data.wins - 1).all())
+
+
+def _with_wins_of(alone: MixedModel, joint: MixedModel) -> MixedModel:
+    """A stat alone can't say who wins, so the chances are those of the same model joined with wins."""
+    k, own = len(alone.effects), alone.strengths
+    mean, covariance = joint.strengths.mean.copy(), joint.strengths.covariance.copy()
+    mean[:, :k] = own.mean
+    covariance[:, :k], covariance[..., :k] = 0, 0
+    if covariance.ndim == 4:
+        covariance[:, :k, :, :k] = own.covariance
+    else:
+        covariance[:, :k, :k] = own.blocks
+    return replace(
+        alone,
+        converged=alone.converged and joint.converged,
+        strengths=replace(joint.strengths, mean=mean, covariance=covariance),
+        law=replace(alone.law, win=joint.law.win),
+        terms=joint.terms,
+        fixed=np.r_[alone.fixed, joint.fixed[len(alone.fixed) :]],
+    )
+
+
+def _groups(games: Games, group: Ints) -> list[str]:
+    """A note that names the groups of teams that no games link, the largest first."""
+    labels, sizes = np.unique(group, return_counts=True)
+    if len(labels) == 1:
+        return []
+    named = []
+    for label in labels[np.argsort(-sizes, kind="stable")][:4]:
+        teams = [games.teams[at] for at in np.flatnonzero(group == label)]
+        named.append(", ".join(teams[:3]) + (f" and {len(teams) - 3:,} more" if teams[3:] else ""))
+    named += ["..."] * (len(labels) > len(named))
+    return [
+        f"The teams form {len(labels):,} groups that never met ({'; '.join(named)}). "
+        "Ratings across groups assume that the groups are equally strong."
+    ]

@@ -1,0 +1,110 @@
+"""A fitted mixed model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtr
+
+from whywin.arrays import Floats
+from whywin.models.ratings.mixed.design import Term, design
+from whywin.models.ratings.mixed.parameters import correlation
+from whywin.models.ratings.mixed.spec import Spec
+from whywin.models.ratings.model import RatingModel
+
+WELL_CONDITIONED = 30  # Belsley's rule of thumb for collinearity
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MixedModel(RatingModel):
+    """`fixed` holds the coefficients of `terms`, and `variances` G, R and the game variances in blocks.
+
+    `method` is `REML` or `ML` for the exact fits, and otherwise the order of the Laplace approximation.
+    """
+
+    FIELDS = (
+        *RatingModel.FIELDS,
+        "method",
+        "effects",
+        "team_correlation",
+        "error_covariance",
+        "error_correlation",
+        "home_tests",
+        "condition_number",
+        "identification",
+    )
+
+    spec: Spec
+    method: str
+    steps: int
+    terms: tuple[Term, ...]
+    fixed: Floats
+    variances: Floats
+    error_covariance: Floats | None
+    condition_number: float | None
+
+    def offsets(self, fixtures: pl.DataFrame) -> Floats:
+        """Whether a game will go to overtime is not known before it, so forecasts are of regulation time."""
+        known = fixtures.drop("overtime", strict=False)
+        return design(self.terms, known, self.strengths.mean.shape[1]) @ self.fixed
+
+    @property
+    def effects(self) -> list[str]:
+        """The order of the rows of `team_covariance`."""
+        return self.spec.effects
+
+    @property
+    def team_correlation(self) -> Floats:
+        return correlation(self.team_covariance)
+
+    @property
+    def error_correlation(self) -> Floats | None:
+        return None if self.error_covariance is None else correlation(self.error_covariance)
+
+    @property
+    def home_tests(self) -> pl.DataFrame:
+        """Wald tests of home against away, one a response: name, estimate, se, z and p_value."""
+        edges = self.parameters.filter(
+            pl.col("name").is_in([term.name for term in self.terms if term.source == "(home)"])
+        )
+        z = edges["estimate"] / edges["se"]
+        return edges.with_columns(z=z, p_value=2 * ndtr(-z.abs().to_numpy()))
+
+    @property
+    def identification(self) -> str:
+        """The paper's check for under-identification, in words."""
+        if self.condition_number is None:
+            return (
+                "These games are too few to tell the variances apart, so those have no standard errors. "
+                "Add games or choose a simpler model."
+            )
+        number = f"condition number {self.condition_number:.1f}"
+        if np.linalg.eigvalsh(self.team_correlation)[0] < 1e-4:
+            return (
+                f"One team effect follows wholly from the others ({number}). That is usual, above all when "
+                "wins are joined with scores: the ratings and forecasts stand, but the standard errors of G "
+                "are rough."
+            )
+        if self.condition_number > WELL_CONDITIONED:
+            return (
+                f"The data can barely tell some parameters apart ({number}). "
+                "The ratings and forecasts stand, but don't read much into single variances."
+            )
+        return f"The data tells the parameters apart well ({number})."
+
+    def shown(self) -> dict[str, pl.DataFrame]:
+        return {**super().shown(), "Parameters": self.parameters}
+
+    def summary(self) -> str:
+        return " ".join([super().summary(), *self._home_verdict()])
+
+    def _home_verdict(self) -> list[str]:
+        if self.home_tests.is_empty():
+            return []
+        _, edge, _, _, p_value = self.home_tests.row(0)
+        if p_value >= 0.05:
+            return [f"These games show no clear home edge (p = {p_value:.2f})."]
+        level = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+        return [f"The {'home' if edge > 0 else 'away'} side has a clear edge ({level})."]

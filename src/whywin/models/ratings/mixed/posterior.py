@@ -1,0 +1,115 @@
+"""The team effects given the variances, from a quadratic expansion of the likelihood.
+
+In the notation of linear mixed models, P is the precision of the working data once the team effects are
+integrated out, and the `slopes` g = P (y - X beta) are the log-likelihood's at the fitted predictors.
+Any variance's score is half the gap between an observed square of slopes and its expectation under P.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.models.ratings.mixed.problem import Problem
+from whywin.models.ratings.mixed.solvers import solver_for
+
+
+class Posterior:
+    """`effects` (T, k) is the mode, or if `corrected` the fully exponential mean; `fixed` is beta.
+
+    `mode` (n, k) holds the predictors at the mode, one Newton step on from those given.
+    """
+
+    def __init__(self, problem: Problem, variances: Floats, predictors: Floats, corrected: bool) -> None:
+        self.problem, self.variances, self.schedule, k = problem, variances, problem.schedule, problem.k
+        self.expansion = problem.expand(predictors, variances)
+        self.weight, self.counts = self.expansion.weight, problem.weights[:, None, None]
+        self.root = np.linalg.cholesky(variances[:k, :k])
+        self.solver = solver_for(self.schedule)(self.schedule, self.counts * self.weight, self.root)
+        self.game_covariance = self.schedule.game_covariance(self.solver.cells, self.root)
+        self.game_effects = problem.noise(variances) * problem.curved
+
+        # Three kinds of right-hand side share one solve: for the mode, for the mean, and for each term of X.
+        pull = self.expansion.pull[:, :, None]
+        pulls = [pull, pull + self._skew() if corrected else pull, self.weight @ problem.design]
+        effects, shifts, slopes = self.absorb(np.concatenate(pulls, axis=2))
+        design = (self.counts * problem.design).reshape(pull.size, -1)
+        products = design.T @ slopes.reshape(pull.size, -1)
+        self.fixed_covariance = np.linalg.inv(products[:, 2:] + problem.prior)
+        self.fixed = self.fixed_covariance @ products[:, 1]
+        less_fixed = np.vstack([np.eye(2), -np.outer(self.fixed, [1, 1])])
+        self.effects, self._effects_by_fixed = (effects @ less_fixed)[:, :, 1], effects[:, :, 2:]
+        at_mode, self.slopes = _mix(slopes, less_fixed).transpose(2, 0, 1)
+        self._slopes_by_fixed = slopes[:, :, 2:]
+        self.mode = _mix(problem.design, self.fixed[:, None])[:, :, 0] + _mix(shifts, less_fixed)[:, :, 0]
+        self.mode += at_mode @ self.game_effects
+
+    def absorb(self, pulls: Floats) -> tuple[Floats, Floats, Floats]:
+        """For (n, k, m) pulls W y: the team effects that answer them, those effects by game, and P y."""
+        effects = self.solver.solve(self.schedule.to_teams(self.counts * pulls))
+        shifts = self.schedule.to_games(effects)
+        return effects, shifts, pulls - self.weight @ shifts
+
+    @cached_property
+    def kept(self) -> Floats:
+        """(n, k, k): how much of a shift by the teams is left once the game effects answer it."""
+        return np.eye(self.problem.k) - _mix(self.weight, self.game_effects).mT
+
+    @cached_property
+    def predictor_covariance(self) -> Floats:
+        """(n, k, k): that of each game's predictors, its game effects included."""
+        if not self.game_effects.any():
+            return self.game_covariance
+        return self.kept @ self.game_covariance @ self.kept.mT + _mix(self.kept, self.game_effects)
+
+    def _skew(self) -> Floats:
+        """What the mean's correction adds to the pull: half the third derivative times the variance."""
+        skew = (self.expansion.third * np.einsum("ncc->nc", self.predictor_covariance) / 2)[:, :, None]
+        return self.kept.mT @ skew if self.game_effects.any() else skew
+
+    @cached_property
+    def _fixed_root(self) -> Floats:
+        return np.linalg.cholesky(self.fixed_covariance)
+
+    @property
+    def effects_by_fixed(self) -> Floats:
+        """(T, k, p): a square root of what doubt about beta adds to the covariance of the effects."""
+        return self._effects_by_fixed @ self._fixed_root
+
+    @cached_property
+    def team_slopes(self) -> Floats:
+        """(T, k): Z'g, which G turns into the effects."""
+        return self.schedule.to_teams(self.counts * self.slopes[:, :, None])[:, :, 0]
+
+    def squares(self, restricted: bool) -> tuple[Floats, Floats]:
+        """Observed sums of squares of the slopes, (k, k) over teams and over games.
+
+        In the `restricted` likelihood, the slopes that a fitted beta has taken away count too.
+        """
+        slopes = self.slopes[:, :, None]
+        if restricted:
+            slopes = np.concatenate([slopes, _mix(self._slopes_by_fixed, self._fixed_root)], axis=2)
+        by_team = self.schedule.to_teams(self.counts * slopes)
+        return summed(by_team, by_team), summed(self.counts * slopes, slopes)
+
+    @cached_property
+    def team_information(self) -> Floats:
+        """(T, k, k): each team's own block of Z'PZ."""
+        inverse = np.linalg.inv(self.root)
+        return inverse.T @ (np.eye(self.problem.k) - self.solver.cells[self.schedule.own]) @ inverse
+
+    def expected_squares(self) -> tuple[Floats, Floats]:
+        """What `squares` would be on average, if the variances were right."""
+        weight = self.counts * self.weight
+        total = (self.problem.weights @ self.weight.reshape(len(weight), -1)).reshape(weight.shape[1:])
+        return self.team_information.sum(axis=0), total - summed(weight @ self.game_covariance, self.weight)
+
+
+def summed(left: Floats, right: Floats) -> Floats:
+    """The sum of left[i] @ right[i].T over the first axis."""
+    return left.swapaxes(0, 1).reshape(left.shape[1], -1) @ right.swapaxes(0, 1).reshape(right.shape[1], -1).T
+
+
+def _mix(stack: Floats, matrix: Floats) -> Floats:
+    """`stack @ matrix` as one product, which is several times faster than NumPy's loop over the stack."""
+    return (stack.reshape(len(stack) * stack.shape[1], -1) @ matrix).reshape(*stack.shape[:2], -1)

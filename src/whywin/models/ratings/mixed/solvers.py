@@ -1,0 +1,126 @@
+"""The covariance V = (Z'WZ + inverse of G)^-1 of the team effects, for a singular G too.
+
+With G = LL' and b = L u, the precision of u is H = I + L'Z'WZL, which is always well conditioned.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg.lapack import dpotrf, dpotri
+from scipy.sparse import bsr_array
+
+from whywin.arrays import Floats
+from whywin.models.ratings.mixed.schedule import Schedule
+
+MOST_DENSE = 1800  # team effects; the dense solver's time grows with their cube
+PROBES = 48
+
+
+class Solver:
+    """`cells` holds the blocks of the inverse of H at the schedule's cells."""
+
+    TOLERANCE: float  # to which a fit with this solver can settle
+    cells: Floats
+
+    def __init__(self, schedule: Schedule, weight: Floats, root: Floats) -> None:
+        self.schedule, self.weight, self.root = schedule, weight, root
+        self.precision = schedule.precision(weight, root)
+
+    def divide(self, values: Floats) -> Floats:
+        """The inverse of H times (T, k, m) values."""
+        raise NotImplementedError
+
+    def solve(self, values: Floats) -> Floats:
+        """V times (T, k, m) values."""
+        return self.root @ self.divide(self.root.T @ values)
+
+    def team_blocks(self) -> Floats:
+        """(T, k, k): each team's own block of V."""
+        return self.root @ self.cells[self.schedule.own] @ self.root.T
+
+
+class Dense(Solver):
+    """Exact, by one Cholesky factorization."""
+
+    TOLERANCE = 3e-7
+
+    def __init__(self, schedule: Schedule, weight: Floats, root: Floats) -> None:
+        super().__init__(schedule, weight, root)
+        size, at = schedule.teams * schedule.k, np.s_[schedule.rows, :, schedule.columns]
+        matrix = np.zeros((schedule.teams, schedule.k) * 2)
+        matrix[at] = self.precision
+        factor, failed = dpotrf(matrix.reshape(size, size).T, lower=True, overwrite_a=True)
+        if failed:
+            raise np.linalg.LinAlgError("The precision is not positive definite.")
+        half = dpotri(factor, lower=True, overwrite_c=True)[0]
+        self.inverse = np.add(half, half.T, order="C")
+        self.inverse.flat[:: size + 1] = half.diagonal()
+        self.cells = self.inverse.reshape(matrix.shape)[at]
+
+    def divide(self, values: Floats) -> Floats:
+        return (self.inverse @ values.reshape(len(self.inverse), -1)).reshape(values.shape)
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """All of V, (T k, T k)."""
+        shape = self.schedule.teams, self.schedule.k, -1
+        half = (self.root @ self.inverse.reshape(shape)).reshape(self.inverse.shape)
+        return (self.root @ half.T.reshape(shape)).reshape(self.inverse.shape)
+
+
+class Sparse(Solver):
+    """Conjugate gradients, in time and memory that grow with the number of games.
+
+    With D the block diagonal of H, its inverse is 2/D - (1/D) H (1/D) + cov(x - (1/D) H x) for
+    x ~ N(0, 1/H). Only the last term, which is small unless groups of teams seldom meet, is estimated,
+    from fixed probes.
+    """
+
+    TOLERANCE = 2e-5
+
+    def __init__(self, schedule: Schedule, weight: Floats, root: Floats) -> None:
+        super().__init__(schedule, weight, root)
+        starts = np.searchsorted(schedule.rows, np.arange(schedule.teams + 1))
+        self._matrix = bsr_array((self.precision, schedule.columns, starts)).tocsr()
+        self._local = local = np.linalg.inv(self.precision[schedule.own])
+        self.cells = -local[schedule.rows] @ self.precision @ local[schedule.columns]
+        self.cells[schedule.own] = local
+        probes = self._probes()
+        rest = self.divide(probes, tolerance=1e-4) - local @ probes
+        for start in range(0, len(self.cells), 4096):
+            chunk = slice(start, start + 4096)
+            self.cells[chunk] += rest[schedule.rows[chunk]] @ rest[schedule.columns[chunk]].mT / PROBES
+
+    def _probes(self) -> Floats:
+        """(T, k, PROBES) with covariance H, from the same random signs on every call."""
+        rng, schedule = np.random.default_rng(0), self.schedule
+        teams, games = (
+            2 * rng.integers(2, size=(count, schedule.k, PROBES), dtype=np.int8) - 1
+            for count in (schedule.teams, schedule.games)
+        )
+        blank = np.einsum("ncc->nc", self.weight) == 0
+        factor = np.linalg.cholesky(self.weight + blank[:, None] * np.eye(schedule.k)) * ~blank[:, None]
+        return teams + self.root.T @ schedule.to_teams(factor @ games)
+
+    def divide(self, values: Floats, tolerance: float = 1e-9) -> Floats:
+        def dot(left: Floats, right: Floats) -> Floats:
+            return np.einsum("tkm,tkm->m", left, right)
+
+        solution, residual, direction = np.zeros(values.shape), values.copy(), self._local @ values
+        size = dot(residual, direction)
+        goal = tolerance**2 * size
+        for _ in range(self._matrix.shape[0] + 100):
+            if (size <= goal).all():
+                return solution
+            pushed = (self._matrix @ direction.reshape(-1, values.shape[2])).reshape(values.shape)
+            length = size / dot(direction, pushed).clip(1e-300)
+            solution += length * direction
+            residual -= length * pushed
+            smoothed, before = self._local @ residual, size
+            size = dot(residual, smoothed)
+            direction = smoothed + size / before.clip(1e-300) * direction
+        raise np.linalg.LinAlgError("Conjugate gradients did not settle.")
+
+
+def solver_for(schedule: Schedule) -> type[Solver]:
+    return Dense if schedule.teams * schedule.k <= MOST_DENSE else Sparse
