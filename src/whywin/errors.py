@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class WhywinError(Exception):
@@ -31,3 +32,9 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
         options = list(spelled.values())
         advice = "Choose from: " + (", ".join(options[:24]) or "none") + (", ..." if options[24:] else ".")
     return InputError(f"Unknown {kind} {name!r}. {advice}")
+
+
+def check_count(option: str, value: int, least: int, most: float = float("inf")) -> None:
+    if not isinstance(value, Integral) or not least <= value <= most:
+        span = f"of {least} or more" if most == float("inf") else f"from {least} to {most:,}"
+        raise InputError(f"--{option} is {value}. Give a whole number {span}.")

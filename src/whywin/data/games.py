@@ -88,6 +88,13 @@ class Games:
         labels = self.table.filter(start.dt.year() == int(match[1]), start.dt.month() > 6)["season"].unique()
         return labels.item() if len(labels) == 1 else None
 
+    def in_league(self, league: str | None) -> Games:
+        """One league, by its name in the `league` column. `None` keeps them all."""
+        if league is None:
+            return self
+        names = self.table.get_column("league", default=pl.Series([])).drop_nulls().unique().sort()
+        return self.where(pl.col("league") == match_names([str(league)], names, "league")[0])
+
     def __len__(self) -> int:
         return self.table.height
 
