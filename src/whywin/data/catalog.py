@@ -61,7 +61,6 @@ def look_up(name: str) -> Download:
 
 def _football_data(leagues: str, seasons: str | None = None) -> Download:
     codes = match_names(leagues.split(","), [*DIVISIONS, *COUNTRIES.split()], "league")
-    title = ", ".join(DIVISIONS[code][0] if code in DIVISIONS else code for code in codes)
     asked = None if seasons is None else _years(seasons, 1993)
     current = (dt.date.today() - dt.timedelta(225)).year
     addresses = [
@@ -77,7 +76,7 @@ def _football_data(leagues: str, seasons: str | None = None) -> Download:
         for code in codes
         if code in DIVISIONS
     ]
-    return Download(f"{title} {seasons or ''}".strip(), addresses, asked)
+    return Download(f"{', '.join(codes)} {seasons or ''}".strip(), addresses, asked)
 
 
 def _years(text: str, earliest: int) -> range:

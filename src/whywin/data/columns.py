@@ -1,7 +1,7 @@
 """Which layout a header is in, and what each of its columns means."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from whywin.data.headers import squeezed
@@ -14,6 +14,9 @@ from whywin.errors import InputError, unknown
 VOCABULARY = frozenset().union(*(layout.vocabulary for layout in LAYOUTS))
 SCORE_LINES = ("score", "ft", "result", "full_time", "final_score", "final")
 SIDED = re.compile(r"(home|away|visitor)_?(?:team_)?(.+)|(.+)_(home|away|visitor)")
+# Two columns of one of these names belong to the teams in turn. We, pandas and polars each number the second.
+TWINS = {"pts": "score", "g": "score", "score": "score", "goals": "score", "points": "score", "xg": "xg"}
+REPEATS = ("2", "1", "duplicated0")
 EXAMPLES = {"home": "Heim", "away": "Gast", "home_score": "Heimtore", "away_score": "Gasttore"}
 
 
@@ -36,10 +39,19 @@ def meanings(
     layout = next((layout for layout in LAYOUTS if layout.fits(header)), PLAIN)
     free = {squeezed(name): name for name in reversed(header)}
     found: dict[str, str] = {}
-    for ours, spellings in [*chosen, *layout.columns.items(), *PLAIN.columns.items()]:
-        match = next((key for word in spellings.split() if (key := word.replace("_", "")) in free), None)
-        if match and ours not in found:
-            found[ours] = free.pop(match)
+
+    def claim(spellings: Iterable[tuple[str, str]]) -> None:
+        for ours, words in spellings:
+            match = next((key for key in words.replace("_", "").split() if key in free), None)
+            if match and ours not in found:
+                found[ours] = free.pop(match)
+
+    claim([*chosen, *layout.columns.items(), *PLAIN.columns.items()])
+    if set(SIDES) <= set(found):
+        first, second = sorted(SIDES, key=lambda side: header.index(found[side]))
+        for word, stat in TWINS.items():
+            if word in free and (twin := next((word + end for end in REPEATS if word + end in free), None)):
+                claim([(f"{first}_{stat}", word), (f"{second}_{stat}", twin)])
     found = _pairs([name for name in header if name not in found.values()], found) | found
     names = {theirs: ours for ours, theirs in found.items()}
     displaced = {name: _unused(name, header) for name in header if name in found and name not in names}

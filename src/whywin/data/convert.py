@@ -6,7 +6,7 @@ from whywin.data.cells import NO, YES, as_numbers, counts, flags, is_blank, plac
 from whywin.data.dates import dates
 from whywin.data.layouts.layout import Context, Layout
 from whywin.data.markets import MARKETS, with_market
-from whywin.data.rows import by_status, game_rows
+from whywin.data.rows import by_status, game_rows, without_captions
 from whywin.data.scores import checked_scores, home_wins, with_scores
 from whywin.data.seasons import with_seasons
 from whywin.data.tables import FILE, ROW
@@ -19,6 +19,7 @@ MEASURES = {"attendance", "tier", "spread", "total_line", *MARKETS[3]}
 
 def as_games(table: pl.DataFrame, layout: Layout, context: Context, date_order: str | None) -> pl.DataFrame:
     """One layout's rows as games, each value checked."""
+    table = without_captions(table, context.notes)
     if layout.prepare:
         table = layout.prepare(table, context)
     table = by_status(with_scores(game_rows(table, context.notes), context.notes), context.notes)
@@ -75,6 +76,8 @@ def _with_measures(games: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """Stats, crowds and lines as numbers. A stray word among them costs that cell, not the whole file."""
     if "home_win" in games:
         games = games.with_columns(home_wins(games))
+    for passers in games.select("^(home|away)_quarterback$"):
+        games = games.with_columns(passers.str.normalize("NFKC").set(is_blank(passers), None))
     converted = []
     for name in _unconverted(games):
         if name in MEASURES or name.startswith(("home_", "away_")):

@@ -35,6 +35,7 @@ def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str
     both = _readings(table.with_columns(_cell=cells.set(blank, None)))
     unread = pl.col("_cell").is_not_null() & pl.col("dmy").is_null() & pl.col("mdy").is_null()
     refuse(both, unread, f"{column} {{_cell!r}} is not a whole date. Write it like 2024-08-31.")
+    _refuse_short_year_first(both, column)
     if order:
         advice = f"doesn't fit --date-order {order}. Leave the option out, or correct the date."
         refuse(both, ~blank & both[order].is_null(), f"{column} {{_cell!r}} {advice}")
@@ -50,6 +51,14 @@ def _readings(table: pl.DataFrame) -> pl.DataFrame:
         _cell=texts
     )
     return table.drop(ORDERS, strict=False).join(read, on="_cell", how="left", maintain_order="left")
+
+
+def _refuse_short_year_first(both: pl.DataFrame, column: str) -> None:
+    """24-03-15 would pass for a day in 2015. It shows in many such years with very few days."""
+    short = pl.col("_cell").str.contains(r"^\d\d\D\d\d\D\d\d$")
+    days = both.filter(short)["dmy"]
+    if days.dt.year().n_unique() > max(7, 2 * days.dt.day().n_unique()):
+        refuse(both, short, f"{column} {{_cell!r}} seems to start with the year. Write years in four digits.")
 
 
 def _settled(both: pl.DataFrame, column: str, usual: str | None) -> pl.Series:

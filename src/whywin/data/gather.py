@@ -97,7 +97,9 @@ class Gathering:
     def _add(self, part: Part) -> None:
         self.frames += isinstance(part, pl.DataFrame)
         name = part.name if isinstance(part, File) else FRAME if self.frames == 1 else f"table {self.frames}"
-        table = raw_table(part, self.known, limits=RESULTS).with_columns(pl.lit(name).alias(FILE))
+        table = raw_table(part, self.known, limits=RESULTS)
+        if isinstance(part, pl.DataFrame):
+            table = table.with_columns(pl.lit(name).alias(FILE))
         header = table.drop(FILE, ROW).columns
         if missing := self._missing(header):
             if is_lookup(header):
@@ -113,7 +115,22 @@ class Gathering:
         RESULTS.check_shape(name, self.rows, 1)
         self.seen.update(map(squeezed, header))
         layout, names = meanings(tuple(header), tuple(self.chosen.items()))
+        _refuse_rivals(table, names)
         self.tables[layout].append(_without_repeated_header(table, names).rename(names))
+
+
+def _refuse_rivals(table: pl.DataFrame, names: Mapping[str, str]) -> None:
+    """Two columns under one header that we need must agree, unless they are one for each team."""
+    for theirs, ours in names.items():
+        rival = f"{theirs}_2"
+        if (
+            ours in SIDES + SCORES
+            and rival in table
+            and rival not in names
+            and not table[theirs].equals(table[rival])
+        ):
+            advice = "Remove or rename one of them."
+            raise InputError(f"{table[FILE][0]} has two different columns headed {theirs}. {advice}")
 
 
 def _without_repeated_header(table: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from whywin.data.cells import as_numbers
+from whywin.data.cells import as_numbers, counts
+from whywin.data.headers import squeezed
 
 MARKETS = {2: ("market_home", "market_away"), 3: ("market_home", "market_draw", "market_away")}
 
@@ -14,10 +15,12 @@ def with_market(games: pl.DataFrame, books: Sequence[Sequence[str]], american: b
 
     A book is its columns of odds: home, (draw,) away. A game takes the first book that prices it in full.
     """
-    offered = [book for book in books if set(book) <= set(games.columns)]
+    spelled = {squeezed(name): name for name in games.columns}
+    offered = [book for book in books if all(squeezed(name) in spelled for name in book)]
     if not offered or "market_home" in games.columns:
         return games
-    odds = pl.DataFrame(_numbers(games[name]) for book in offered for name in book)
+    convert = counts if american else as_numbers
+    odds = pl.DataFrame({name: convert(games[spelled[squeezed(name)]]) for book in offered for name in book})
     chances = []
     for book in offered:
         implied = [(_from_moneyline if american else _from_decimal)(pl.col(name)) for name in book]
@@ -25,10 +28,6 @@ def with_market(games: pl.DataFrame, books: Sequence[Sequence[str]], american: b
     outcomes = zip(MARKETS[len(offered[0])], zip(*chances, strict=True), strict=True)
     market = odds.select(pl.coalesce(options).alias(name) for name, options in outcomes)
     return games.with_columns(market) if market["market_home"].count() else games
-
-
-def _numbers(column: pl.Series) -> pl.Series:
-    return as_numbers(column) if column.dtype == pl.String else column
 
 
 def _from_decimal(odds: pl.Expr) -> pl.Expr:

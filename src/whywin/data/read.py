@@ -15,6 +15,7 @@ from whywin.data.convert import as_games, with_plain_numbers
 from whywin.data.doubts import doubts
 from whywin.data.games import Games
 from whywin.data.gather import Gathering
+from whywin.data.layouts.football_data import league_title
 from whywin.data.layouts.layout import SIDES, Context
 from whywin.data.names import match_names
 from whywin.data.repeats import without_repeats
@@ -54,7 +55,9 @@ def read_games(
     refuse(table, *ITSELF)
     table = without_repeats(table, context.notes).sort("date", "season", nulls_last=True, maintain_order=True)
     table = Games(table).in_season(season).table
-    return Games(_tidy(table), name, tuple(dict.fromkeys([*context.notes, *doubts(table)])))
+    return Games(
+        _tidy(table), league_title(table) or name, tuple(dict.fromkeys([*context.notes, *doubts(table)]))
+    )
 
 
 def read_fixtures(source: GamesSource, teams: Sequence[str], date_order: str | None = None) -> pl.DataFrame:
@@ -94,7 +97,9 @@ def _downloaded(name: str) -> Games:
         games = games.where(pl.col("season").str.head(4).is_in([str(year) for year in download.years]))
         if not len(games):
             raise InputError(f"{name} has no games yet. Ask for another season.")
-    return replace(games, name=download.title, notes=(*cache.notes, *games.notes))
+    return replace(
+        games, name=league_title(games.table) or download.title, notes=(*cache.notes, *games.notes)
+    )
 
 
 def _rows(

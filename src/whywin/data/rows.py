@@ -19,7 +19,7 @@ SUMMARY = r"(?i)^(grand )?(totals?|sum|average|mean)\b"
 
 
 def game_rows(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    """Without captions and totals, which name no two teams."""
+    """Without totals and other rows that name no two teams."""
     names = pl.col(SIDES)
     runaway = names.str.contains(r"\n.*[,;\t]|[,;\t].*\n") | (names.str.len_chars() > MAX_NAME)
     refuse(table, pl.any_horizontal(runaway), "a team's name runs on. Look for a stray quotation mark.")
@@ -27,13 +27,27 @@ def game_rows(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     if not (others := table.filter(nameless)).height:
         return table
     filled = pl.sum_horizontal(CELLS.is_not_null())
-    scored = pl.coalesce(f"^({'|'.join(SCORES)})$", pl.lit(None)).is_not_null()
+    scored = pl.coalesce(f"^({'|'.join(SCORES)})$", pl.lit("")).str.contains(r"^\d")
     one_team = pl.any_horizontal(names.is_not_null())
     summary = pl.any_horizontal(CELLS.str.contains(SUMMARY)).fill_null(False)
-    faulty = (filled > 1) & (scored | (one_team & (filled > 2))) & ~summary
+    faulty = (scored | (one_team & (filled > 2))) & ~summary
     refuse(others, faulty, "a team's name is missing. Fill it in, or remove the row.")
-    notes.append(f"Left out rows that name no two teams ({others.height:,}; first: {place(others)}).")
-    return table.filter(~nameless)
+    return _without(table, nameless, notes)
+
+
+def without_captions(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """Without the rows of one cell: headings, sources and remarks."""
+    return _without(table, pl.sum_horizontal(CELLS.is_not_null()) == 1, notes)
+
+
+def _without(table: pl.DataFrame, unwanted: pl.Expr, notes: list[str]) -> pl.DataFrame:
+    marks = table.select(unwanted).to_series()
+    if not marks.any():
+        return table
+    notes.append(
+        f"Left out rows that name no two teams ({marks.sum():,}; first: {place(table.filter(marks))})."
+    )
+    return table.filter(~marks)
 
 
 def by_status(table: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

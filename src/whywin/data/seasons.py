@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from whywin.data.cells import labels
 from whywin.data.tables import FILE
 
 UNLABELED = "all"
@@ -24,7 +25,7 @@ class Calendar(NamedTuple):
 
 def with_seasons(table: pl.DataFrame, named_by_end: bool = False) -> pl.DataFrame:
     """Fills `season` with the year in which it starts (or ends), for each file that has none."""
-    given = pl.coalesce("^season$", pl.lit(None, pl.String)).str.replace(r"^(\d+)[.,]0+$", "${1}")
+    given = labels(table["season"]) if "season" in table else pl.lit(None, pl.String)
     table = table.with_columns(season=given).with_columns(_filled("season"))
     if not table["season"].has_nulls():
         return table

@@ -72,22 +72,25 @@ def raw_table(
     limits: Limits = EVENTS,
 ) -> pl.DataFrame:
     """One table, its cells not yet stripped. `known` holds squeezed names that mark the header."""
-    name, above = FRAME if isinstance(part, pl.DataFrame) else part.name, 0
     if isinstance(part, pl.DataFrame):
-        limits.check_shape(name, *part.shape)
-        cells = typed.as_text(part, keep)
-    elif part.content.startswith(b"PAR1"):
-        cells = typed.read_parquet(part, keep, limits)
-    elif is_binary(part.content):
-        cells, above = typed.read_workbook(part, known, keep, limits)
-    else:
-        text = _text(part)
-        header = delimited.locate_header(text, known)
-        wanted = [column for column in header.names if keep is None or column in keep] or header.names
-        cells, above = delimited.parse(name, text, header, wanted, limits), header.row
+        limits.check_shape(FRAME, *part.shape)
+        return _with_origin(FRAME, typed.as_text(part, keep), 0)
+    if part.content.startswith(b"PAR1"):
+        return _with_origin(part.name, typed.read_parquet(part, keep, limits), 0)
+    if is_binary(part.content):
+        sheets = typed.read_sheets(part, known, limits)
+        tables = [_with_origin(name, typed.as_text(cells, keep), row) for name, cells, row in sheets]
+        return pl.concat(tables, how="diagonal")
+    text = _text(part)
+    header = delimited.locate_header(text, known)
+    wanted = [column for column in header.names if keep is None or column in keep] or header.names
+    return _with_origin(part.name, delimited.parse(part.name, text, header, wanted, limits), header.row)
+
+
+def _with_origin(name: str, cells: pl.DataFrame, above: int) -> pl.DataFrame:
     if not cells.width:
         raise InputError(f"{name} has no columns that can be used. Give a table with a header.")
-    origin = pl.repeat(name, cells.height, eager=True).alias(FILE)
+    origin = pl.Series(FILE, [name]).new_from_index(0, cells.height)
     return cells.hstack([origin]).with_row_index(ROW, above + 1)
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from whywin.data.delimited import as_utf8
 from whywin.data.limits import MAX_TEAMS, beyond
 from whywin.data.names import name_key
-from whywin.data.sources import unpack
+from whywin.data.sources import is_binary, unpack
 from whywin.data.tables import read_table
 from whywin.errors import InputError
 from whywin.files import FilePath
@@ -21,7 +21,7 @@ Aliases = Mapping[str, str] | FilePath | Iterable[FilePath]
 def read_aliases(aliases: Aliases | None) -> dict[str, str]:
     """From a mapping, or from any mix of `OLD=NEW` and files of them."""
     if aliases is None or isinstance(aliases, Mapping):
-        return {str(old): str(new) for old, new in (aliases or {}).items()}
+        return dict(_checked(str(old), str(new or ""), "--alias") for old, new in (aliases or {}).items())
     joined: dict[str, str] = {}
     for item in [aliases] if isinstance(aliases, str | os.PathLike) else aliases:
         if os.path.isfile(item):  # noqa: PTH113 (pathlib raises on a name that is too long)
@@ -44,6 +44,7 @@ def with_one_spelling(
         notes.append(f"No alias applies: no team is called {next(iter(aliases))!r}.")
     targets = {name_key(old): new for old, new in aliases.items()}
     usual = {name_key(new): _tidy(new) for new in aliases.values()} | usual
+    usual |= {key: _tidy(new) for key, new in targets.items() if name_key(new) == key}
     names = {team: usual[_followed(name_key(team), targets)] for team in spellings}
     if len(set(names.values())) > MAX_TEAMS:
         raise beyond(name, f"{MAX_TEAMS:,} teams")
@@ -65,19 +66,21 @@ def _followed(key: str, targets: Mapping[str, str]) -> str:
 
 
 def _alias(pair: str, where: str) -> tuple[str, str]:
-    old, _, new = (part.strip() for part in pair.partition("="))
-    if not (old and new):
-        raise InputError(
-            f"{where} {pair[:60]!r} is no file and no pair of names. Write it like 'Spurs=Tottenham'."
-        )
+    old, _, new = pair.partition("=")
+    return _checked(old, new, where)
+
+
+def _checked(old: str, new: str, where: str) -> tuple[str, str]:
+    if not (old.strip() and new.strip()):
+        advice = "Write it like 'Spurs=Tottenham'."
+        raise InputError(f"{where} {(old or new)[:200]!r} is no file and no pair of names. {advice}")
     return old, new
 
 
 def _alias_file(path: Path) -> dict[str, str]:
     """Lines of `OLD=NEW`, or a table headed old and new, or former and current."""
-    text = "\n".join(
-        as_utf8(*file).decode(errors="replace") for file in unpack(path) if file.content[:2] != b"PK"
-    )
+    texts = [as_utf8(*file) for file in unpack(path) if not is_binary(file.content)]
+    text = b"\n".join(texts).decode(errors="replace")
     lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
     if lines and "=" in lines[0]:
         return dict(_alias(line, f"{path}:") for line in lines)

@@ -4,11 +4,12 @@ import io
 import re
 import zipfile
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from whywin.data.headers import SEARCHED_ROWS, find_header, header_names
+from whywin.data.headers import SEARCHED_ROWS, find_header, header_names, squeezed
 from whywin.data.limits import MB, Limits
 from whywin.data.sources import DAMAGE, File
 from whywin.errors import InputError
@@ -47,32 +48,38 @@ def read_parquet(file: File, keep: Collection[str] | None, limits: Limits) -> pl
     return as_text(frame, None)
 
 
-def read_workbook(
-    file: File, known: frozenset[str], keep: Collection[str] | None, limits: Limits
-) -> tuple[pl.DataFrame, int]:
-    """The sheets with the most known headers, stacked, and how many rows stand above the first one's data."""
+def read_sheets(file: File, known: frozenset[str], limits: Limits) -> list[tuple[str, pl.DataFrame, int]]:
+    """The sheet with the most known headers and those like it: each one's name, cells and header row."""
+    grids = _grids(file, limits)
+    if not grids:
+        raise InputError(f"{file.name} is empty. Give a workbook with a header and at least one row.")
+    found = {name: find_header(grid.head(SEARCHED_ROWS).rows(), known) for name, grid in grids.items()}
+    headers = {name: header_names(grids[name].row(row)) for name, (_, row) in found.items()}
+    best = set(headers[max(found, key=lambda name: found[name][0])])
+    marks = known.intersection(map(squeezed, best))
+    return [
+        (
+            f"{file.name}, sheet {name}" if len(grids) > 1 else file.name,
+            pl.DataFrame(dict(zip(header, grids[name][found[name][1] + 1 :], strict=True))),
+            found[name][1] + 1,
+        )
+        for name, header in headers.items()
+        if set(header) == best or len(marks.intersection(map(squeezed, header))) > 2
+    ]
+
+
+def _grids(file: File, limits: Limits) -> dict[str, pl.DataFrame]:
     import fastexcel
 
     try:
         if file.content.startswith(b"PK"):
             _check_workbook(file, limits)
         book = fastexcel.read_excel(file.content)
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string") for name in book.sheet_names
-        ]
-        grids = [pl.DataFrame(sheet) for sheet in sheets if sheet.height and sheet.visible == "visible"]
+        load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
+        sheets = [sheet for sheet in map(load, book.sheet_names) if sheet.visible == "visible"]
+        return {sheet.name: pl.DataFrame(sheet).cast(pl.String) for sheet in sheets if sheet.height}
     except (fastexcel.FastExcelError, RuntimeError, *DAMAGE):
-        raise InputError(
-            f"{file.name} is a damaged or locked workbook. Save it again as xlsx or CSV."
-        ) from None
-    if not grids:
-        raise InputError(f"{file.name} is empty. Give a workbook with a header and at least one row.")
-    found = [(*find_header(grid.head(SEARCHED_ROWS).rows(), known), grid) for grid in grids]
-    _, first, best = max(found, key=lambda sheet: sheet[0][0])
-    names = header_names(best.row(first))
-    alike = [grid[row + 1 :] for _, row, grid in found if header_names(grid.row(row)) == names]
-    cells = pl.concat(grid.rename(dict(zip(grid.columns, names, strict=True))) for grid in alike)
-    return as_text(cells, keep), first + 1
+        raise InputError(f"{file.name} is a damaged or locked workbook. Save it again as xlsx.") from None
 
 
 def _check_workbook(file: File, limits: Limits) -> None:

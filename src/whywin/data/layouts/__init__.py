@@ -6,8 +6,8 @@ from whywin.data.layouts.march_madness import MARCH_MADNESS
 from whywin.data.layouts.mvglmmrank import MVGLMMRANK
 from whywin.data.layouts.nba_game_log import NBA_GAME_LOG
 from whywin.data.layouts.nflverse import NFLVERSE
-from whywin.data.layouts.plain import PLAIN
-from whywin.data.layouts.sports_reference import FBREF, SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
+from whywin.data.layouts.plain import NUMBERED, PLAIN
+from whywin.data.layouts.sports_reference import SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
 from whywin.data.layouts.winners import WINNERS
 
 # The first that fits is taken.
@@ -17,10 +17,10 @@ LAYOUTS = (
     NFLVERSE,
     SPORTS_REFERENCE,
     SPORTS_REFERENCE_WINNERS,
-    FBREF,
     KAGGLE_NBA,
     MARCH_MADNESS,
     NBA_GAME_LOG,
+    NUMBERED,
     PLAIN,
     WINNERS,
 )

@@ -34,12 +34,21 @@ DIVISIONS = {
 }
 
 
+def league_title(games: pl.DataFrame) -> str | None:
+    """`Premier League 2023-24`, if the games are of one of these divisions."""
+    codes = games["league"].unique() if "league" in games else []
+    if len(codes) != 1 or codes[0] not in DIVISIONS:
+        return None
+    years = games["season"].unique(maintain_order=True).cast(pl.Int64, strict=False).drop_nulls()
+    seasons = dict.fromkeys(f"{year}-{(year + 1) % 100:02}" for year in [*years[:1], *years[-1:]])
+    return f"{DIVISIONS[codes[0]][0]} {' to '.join(seasons)}".strip()
+
+
 def _finish(games: pl.DataFrame, context: Context) -> pl.DataFrame:
-    if {f"{side}_{color}_cards" for side in SIDES for color in ("yellow", "red")} <= set(games.columns):
-        games = games.with_columns(
-            (pl.col(f"{side}_yellow_cards") + pl.col(f"{side}_red_cards")).alias(f"{side}_cards")
-            for side in SIDES
-        )
+    for side in SIDES:
+        colors = [f"{side}_yellow_cards", f"{side}_red_cards"]
+        if all(games.schema.get(name) == pl.Float64 for name in colors):
+            games = games.with_columns((games[colors[0]] + games[colors[1]]).alias(f"{side}_cards"))
     if "league" in games.columns and games["league"].str.to_uppercase().is_in(list(DIVISIONS)).all():
         tiers = {code: tier for code, (_, tier) in DIVISIONS.items()}
         code = pl.col("league").str.to_uppercase()

@@ -9,7 +9,7 @@ def _finish(games: pl.DataFrame, context: Context) -> pl.DataFrame:
     """The file gives the spread without a sign, and names the favorite."""
     away_favored = pl.col("whos_favored").str.to_lowercase() == "away"
     games = games.with_columns(spread=pl.when(away_favored).then(-pl.col("spread")).otherwise("spread"))
-    if {"home_ot", "away_ot"} <= set(games.columns):
+    if games.schema.get("home_ot") == games.schema.get("away_ot") == pl.Float64:
         games = games.with_columns(overtime=(pl.col("home_ot") + pl.col("away_ot") > 0).fill_null(False))
     return games
 

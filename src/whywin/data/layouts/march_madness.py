@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from whywin.data.cells import numbers, refuse
+from whywin.data.cells import labels, numbers, refuse
 from whywin.data.dates import dates
 from whywin.data.headers import squeezed
 from whywin.data.layouts.layout import SIDES, Context, Layout
@@ -24,6 +24,7 @@ def is_lookup(header: list[str]) -> bool:
 
 
 def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    table = table.with_columns(labels(table[name]) for name in ("season", "winner", "loser"))
     table = by_venue(table, {venue: venue for venue in "HAN"})
     lookups = [*context.lookups, *_beside(table[FILE].unique(maintain_order=True))]
     day = numbers(table, "day_number")

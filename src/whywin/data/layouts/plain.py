@@ -9,10 +9,10 @@ AWAY = (
     "away away_team team_away away_team_name away_name away_club away_side visitor visitors visitor_team "
     "visiting_team visitor_team_name road road_team guest guests team2"
 )
-HOME_STAT = "home_{0} {0}_home home_team_{0} {0}_home_team h_{0} {0}_h host_{0} team1_{0} {0}1"
+HOME_STAT = "home_{0} {0}_home home_team_{0} {0}_home_team h_{0} {0}_h host_{0} team1_{0}"
 AWAY_STAT = (
     "away_{0} {0}_away away_team_{0} {0}_away_team a_{0} {0}_a visitor_{0} {0}_visitor visitor_team_{0} "
-    "visiting_{0} v_{0} road_{0} guest_{0} team2_{0} {0}2"
+    "visiting_{0} v_{0} road_{0} guest_{0} team2_{0}"
 )
 SCORE = pairs(HOME_STAT, AWAY_STAT, score="score goals points pts runs goal goal_count final_score")
 
@@ -55,5 +55,12 @@ PLAIN = Layout(
         **pairs(HOME_STAT, AWAY_STAT, xg="xg expected_goals", shots_on_target="shots_on_target sot"),
         **pairs(HOME_STAT, AWAY_STAT, quarterback="quarterback qb_name qb"),
     },
+    prepare=_prepare,
+)
+
+NUMBERED = Layout(
+    "numbered teams",
+    marks="team1 team2 score1 score2",
+    columns=pairs("{}1", "{}2", score="score", xg="xg", quarterback="qb"),
     prepare=_prepare,
 )

@@ -1,4 +1,4 @@
-"""Schedules exported from the Sports-Reference sites. Repeated and unnamed headers are told by position."""
+"""Schedules exported from the Sports-Reference sites. Unnamed columns are told by what they hold."""
 
 import polars as pl
 
@@ -14,7 +14,7 @@ def _unnamed(table: pl.DataFrame, pattern: str) -> pl.Expr:
 
 def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
     """A game noted as 'at' some place is neutral, unless that is in the home team's own city."""
-    ending = _unnamed(table, r"(?i)^(\d*OT|SO)$").str.to_uppercase()
+    ending = _unnamed(table, r"(?i)^(\d*OT|SO)\b").str.to_uppercase()
     table = table.with_columns(overtime=pl.coalesce("^overtime$", ending))
     if table.select((ending == "SO").any()).item():
         table = table.with_columns(shootout=(ending == "SO").cast(pl.String))
@@ -23,7 +23,7 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
             pl.col("notes").str.to_lowercase(),
             pl.col("home").str.to_lowercase().str.extract(r"^\S+", 0),
         )
-        away_from_home = notes.str.starts_with("at ") & ~notes.str.contains(city, literal=True)
+        away_from_home = notes.str.contains(r"^at\s") & ~notes.str.contains(city, literal=True)
         table = table.with_columns(neutral=away_from_home.cast(pl.String))
     return table
 
@@ -52,13 +52,8 @@ def _prepare_winners(table: pl.DataFrame, context: Context) -> pl.DataFrame:
 
 SPORTS_REFERENCE = Layout(
     "Sports-Reference",
-    marks="visitor_neutral|visitor home_neutral|home pts_2|g_2|pts_1|g_1",
-    columns={
-        "away": "visitor_neutral",
-        "home": "home_neutral",
-        "away_score": "pts g",
-        "home_score": "pts_2 g_2 pts_1 g_1",
-    },
+    marks="visitor_neutral|visitor home_neutral|home pts|g",
+    columns={"away": "visitor_neutral", "home": "home_neutral"},
     date_order="mdy",
     season_named_by_end=True,
     prepare=_prepare,
@@ -81,10 +76,4 @@ SPORTS_REFERENCE_WINNERS = Layout(
     date_order="mdy",
     home_and_away=False,
     prepare=_prepare_winners,
-)
-
-FBREF = Layout(
-    "FBref",
-    marks="home away score xg xg_2|xg_1",
-    columns={"home_xg": "xg", "away_xg": "xg_2 xg_1"},
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from whywin.data.cells import refuse, require
+from whywin.data.cells import as_numbers, refuse, require
 from whywin.data.layouts.layout import WINS_ONLY, Context, Layout
 
 VENUES = {"H": "H", "HOME": "H", "A": "A", "AWAY": "A", "@": "A", "N": "N", "NEUTRAL": "N"}
@@ -22,6 +22,8 @@ def by_venue(table: pl.DataFrame, venues: Mapping[str, str]) -> pl.DataFrame:
     refuse(
         table, listed & venue.is_null(), f"the winner's venue {{venue!r}} is unknown. Write one of {choices}."
     )
+    lost = as_numbers(table["winner_score"]) < as_numbers(table["loser_score"])
+    refuse(table, lost, "the winner, {winner}, has the lower score. Correct the row or the header.")
     first = pl.col("winner").str.to_lowercase() < pl.col("loser").str.to_lowercase()
     at_home = (venue == "H") | ((venue == "N") & first)
     ends = [
