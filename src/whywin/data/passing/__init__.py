@@ -1,0 +1,1 @@
+"""Files to the table of possessions, and to pass counts."""

@@ -1,0 +1,87 @@
+"""Possessions from whatever shows who had the ball: play-by-play, touches, tracking or soccer events."""
+
+import os
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from whywin.data.passing.counts import read_passes
+from whywin.data.passing.detect import distinct_files, passing_layout
+from whywin.data.passing.from_plays import possessions_from_plays
+from whywin.data.passing.plain import read_touches
+from whywin.data.passing.possessions import Possessions
+from whywin.data.passing.soccer import is_dataset, read_soccer
+from whywin.data.passing.tracking import read_tracking, with_tracking
+from whywin.data.plays.plays import Plays
+from whywin.data.plays.read import read_plays, source_name
+from whywin.data.sources import expand
+from whywin.errors import InputError, MissingDataError
+
+NEEDED = (
+    "Player values need to know who had the ball: give NBA play-by-play, SportVU tracking, a soccer event feed, "
+    "or a table of touches with the columns team, game, possession, player and points."
+)
+
+
+def read_possessions(*sources: Any, date_order: str | None = None) -> Possessions:
+    """From paths, folders, archives, frames, `Plays` or kloppy's event datasets.
+
+    Tracking fills in the play-by-play of the same games, and pass counts among the sources are kept.
+    """
+    if len(sources) == 1 and isinstance(sources[0], Possessions):
+        return sources[0]
+    found, name = _by_layout(sources), source_name(sources)
+    read = found["read"]
+    logged = _logged(found[None], name)
+    if found["tracking"]:
+        tracked = read_tracking(distinct_files(found["tracking"]), name)
+        logged = [with_tracking(logged[0], tracked) if logged else tracked]
+    if found["touches"]:
+        read.append(read_touches(found["touches"], name, date_order))
+    if found["soccer"] or found["kloppy"]:
+        read.append(read_soccer(distinct_files(found["soccer"]), found["kloppy"], name))
+    if not logged and not read:
+        raise MissingDataError(NEEDED)
+    possessions = _joined(logged + read)
+    if not logged and found[None]:
+        note = f"Files that show nobody with the ball, left out: {source_name(tuple(found[None]))}."
+        possessions = replace(possessions, notes=(*possessions.notes, note))
+    return replace(possessions, counts=read_passes(*found["passes"])) if found["passes"] else possessions
+
+
+def _by_layout(sources: tuple[Any, ...]) -> dict[str | None, list[Any]]:
+    found: dict[str | None, list[Any]] = defaultdict(list)
+    for source in sources:
+        if isinstance(source, Plays | Possessions):
+            found[None if isinstance(source, Plays) else "read"].append(source)
+        elif is_dataset(source):
+            found["kloppy"].append(source)
+        else:
+            for part in expand(source) if isinstance(source, str | os.PathLike) else [source]:
+                found[passing_layout(part)].append(part)
+    return found
+
+
+def _logged(sources: list[Any], name: str) -> list[Possessions]:
+    """The play-by-play among the sources, if there is any."""
+    try:
+        return [replace(possessions_from_plays(read_plays(*sources)), name=name)] if sources else []
+    except MissingDataError:
+        return []
+
+
+def _joined(feeds: list[Possessions]) -> Possessions:
+    teams = pl.Series([team for feed in feeds for team in feed.teams], dtype=pl.String)
+    if teams.is_duplicated().any():
+        team = teams.filter(teams.is_duplicated())[0]
+        raise InputError(
+            f"The plays of {team} come in two layouts, whose players may differ. Give one of them."
+        )
+    return replace(
+        feeds[0],
+        table=pl.concat(feed.table for feed in feeds),
+        players=pl.concat(feed.players for feed in feeds),
+        notes=tuple(note for feed in feeds for note in feed.notes),
+    )

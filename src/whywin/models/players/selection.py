@@ -1,0 +1,87 @@
+"""Choosing the plays to look at: by game, date and result."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from whywin.data.names import name_key
+from whywin.errors import InputError, unknown
+
+OUTCOMES = {"wins": True, "losses": False}
+SPELLINGS = {"win": "wins", "won": "wins", "w": "wins", "loss": "losses", "lost": "losses", "l": "losses"}
+GAME, DATE = pl.col("game"), pl.col("date")
+
+
+@dataclass(frozen=True)
+class Selection:
+    games: tuple[str, ...] = ()
+    from_date: dt.date | None = None
+    to_date: dt.date | None = None
+    outcome: str | None = None
+
+    def condition(self) -> pl.Expr:
+        """On the rows of `Possessions.table`."""
+        return pl.all_horizontal(
+            GAME.is_in(self.games) if self.games else GAME.is_not_null(),
+            self.from_date is None or DATE >= self.from_date,
+            self.to_date is None or DATE <= self.to_date,
+            self.outcome not in OUTCOMES or pl.col("won") == OUTCOMES[self.outcome],
+        )
+
+    def __str__(self) -> str:
+        """Words that can follow 'the plays'."""
+        parts = {"in": self.outcome in OUTCOMES and self.outcome, "of game": ", ".join(self.games)}
+        parts |= {"from": str(self.from_date or ""), "to": str(self.to_date or "")}
+        return "".join(f" {word} {text}" for word, text in parts.items() if text)
+
+
+def select(
+    table: pl.DataFrame,
+    games: Iterable[str | int],
+    from_date: dt.date | str | None,
+    to_date: dt.date | str | None,
+    outcome: str | None,
+) -> Selection:
+    """The user's options, checked against the plays."""
+    start, end = _day("--from", from_date), _day("--to", to_date)
+    if start and end and start > end:
+        raise InputError(f"--from {start} is after --to {end}. Swap them.")
+    if (start or end) and table["date"].has_nulls():
+        raise InputError(
+            "Some of these plays have no date, as is usual in NBA Stats files, so --from and --to can't choose "
+            "among them. Choose with --game, or give only the files of those games."
+        )
+    known = table.select("game", "date").unique(maintain_order=True).rows()
+    found = dict.fromkeys(game for typed in games for game in _games(str(typed), known))
+    return Selection(tuple(found), start, end, _outcome(outcome, table))
+
+
+def _outcome(typed: str | None, table: pl.DataFrame) -> str | None:
+    if typed is None:
+        return None
+    outcome = SPELLINGS.get(name_key(typed), name_key(typed))
+    if outcome not in (*OUTCOMES, "both"):
+        raise unknown("outcome", typed, (*OUTCOMES, "both"))
+    if not table["won"].count():
+        raise InputError("No game here has a known winner. Give both teams' plays, or add a column `won`.")
+    return outcome
+
+
+def _games(typed: str, known: list[tuple[str, dt.date | None]]) -> list[str]:
+    """An id, with or without its leading zeros, or a date."""
+    key = name_key(typed)
+    found = [game for game, _ in known if name_key(game) == key] or [
+        game for game, date in known if name_key(game).lstrip("0") == key.lstrip("0") or str(date) == key
+    ]
+    if not found:
+        raise unknown("game", typed, [game for game, _ in known])
+    return found
+
+
+def _day(option: str, typed: dt.date | str | None) -> dt.date | None:
+    try:
+        return None if typed is None else dt.datetime.fromisoformat(str(typed).strip()).date()
+    except ValueError:
+        raise InputError(f"{option} {typed!r} is not a date. Write it like 2024-08-31.") from None

@@ -1,0 +1,164 @@
+"""The passing network of a team and of one player, and its heat map.
+
+A chart's data has one row a player, with his passes as a list. The browser unfolds the lists and lays out the
+arrows for the width at hand, which keeps a league's page small.
+"""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+from whywin.views.charts import BLUE, GRAY, GREEN, INK, ORANGE, RED, SEQUENTIAL
+
+PARTS = 10_000  # shares travel as whole numbers out of this
+CLASSES = {"Over 20%": RED, "10 to 20%": ORANGE, "5 to 10%": BLUE, "1 to 5%": GREEN, "Under 1%": GRAY}
+CLASS = (
+    "datum.share > 0.2 ? {!r} : datum.share >= 0.1 ? {!r} : datum.share >= 0.05 ? {!r} : datum.share >= 0.01 ? {!r} : {!r}"
+).format(*CLASSES)
+LINK = [
+    "passer:N",
+    "receiver:N",
+    alt.Tooltip("passes:Q", format=",.0f"),
+    alt.Tooltip("share:Q", format=".1%"),
+]
+NAME_ROOM = "min(width / 4.2, 130)"
+X, Y = alt.X("x:Q", scale=None, axis=None), alt.Y("y:Q", scale=None, axis=None)
+
+
+def team_network(rows: pl.DataFrame) -> alt.LayerChart:
+    """`rows` has slot, size, name, made, touch_share and `to`, the shares of his passes by slot."""
+    base = alt.Chart(rows, width=640, height=440)
+    picked = alt.selection_point(fields=["slot"], on="pointerover", clear="pointerout", name="passer")
+    links = _links(base, rows).transform_calculate(
+        **_on_ring("slot", "x0", "y0"), **_on_ring("other", "x1", "y1")
+    )
+    nodes = base.transform_calculate(**_on_ring("slot", "x", "y"), side="datum.x > width / 2 ? 1 : -1")
+    dots = nodes.mark_circle(
+        color=INK, opacity=1, stroke="white", size=alt.expr("50 + 2200 * datum.touch_share")
+    ).encode(X, Y, tooltip=["name:N", alt.Tooltip("touch_share:Q", title="touches", format=".1%")])
+    strength = (
+        "passer.slot ? (passer.slot[0] == datum.slot ? 1 : 0.03) : 0.07 + 0.85 * pow(datum.weight, 0.6)"
+    )
+    return alt.layer(*_arrows(links, strength, 0.68), dots.add_params(picked), _names(nodes, 14))
+
+
+def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> alt.LayerChart:
+    """One of `rows`, which have `from` beside `to`: passes come in from the left and go out to the right."""
+    size = {"width": 640, "height": 400}
+    row_of = "(datum.{0} + 1.5) * height / (datum.size + 1)"
+    out = "datum.side > 0"
+    links = (
+        alt.Chart(rows, **size)
+        .transform_fold(["from", "to"], as_=["way", "parts"])
+        .transform_flatten(["parts"])
+        .transform_window(other="row_number()", groupby=["way"])
+        .transform_calculate(other="datum.other - 1", side="datum.way == 'to' ? 1 : -1")
+        .transform_lookup("other", alt.LookupData(teammates, "slot", ["name", "made"]), as_=["mate", "his"])
+        .transform_filter("datum.parts > 0")
+        .transform_calculate(
+            share=f"datum.parts / {PARTS}",
+            passes=f"datum.share * ({out} ? datum.made : datum.his)",
+            passer=f"{out} ? datum.name : datum.mate",
+            receiver=f"{out} ? datum.mate : datum.name",
+            edge=f"width / 2 + datum.side * (width / 2 - {NAME_ROOM})",
+            row=row_of.format("other"),
+            x0=f"{out} ? width / 2 : datum.edge",
+            y0=f"{out} ? height / 2 : datum.row",
+            x1=f"{out} ? datum.edge : width / 2",
+            y1=f"{out} ? datum.row : height / 2",
+        )
+    )
+    ends = links.transform_calculate(x="datum.edge", y="datum.row", name="datum.mate")
+    center = alt.Chart(rows).transform_calculate(x="width / 2", y="height / 2")
+    headings = alt.Chart(pl.DataFrame({"text": ["Receives from", "Passes to"], "side": [-1, 1]}))
+    return alt.layer(
+        *_arrows(links, "0.35 + 0.6 * sqrt(datum.weight)", f"({out} ? 0.85 : 0.2)"),
+        ends.mark_circle(color=INK, opacity=1, size=40).encode(X, Y, tooltip=LINK),
+        _names(ends, 8),
+        center.mark_circle(color=INK, opacity=1, size=600, stroke="white").encode(X, Y, tooltip="name:N"),
+        headings.transform_calculate(x=f"width / 2 + datum.side * (width / 2 - {NAME_ROOM})", y="6")
+        .mark_text(fontWeight="bold", fontSize=12)
+        .encode(X, Y, text="text:N"),
+    )
+
+
+def heat_map(rows: pl.DataFrame) -> alt.Chart:
+    cells = _links(alt.Chart(rows, width=520, height=alt.Step(22)), rows)
+    return cells.mark_rect(stroke="white", strokeWidth=0.5).encode(
+        alt.X(
+            "receiver:N",
+            title="Receiver",
+            sort=alt.EncodingSortField("other", "min"),
+            axis=alt.Axis(labelAngle=-90, labelOverlap=False),
+        ),
+        alt.Y("passer:N", title="Passer", sort=alt.EncodingSortField("slot", "min")),
+        alt.Color(
+            "share:Q",
+            title="Share of the passer's passes",
+            scale=alt.Scale(scheme=SEQUENTIAL, domain=[0, 0.4], clamp=True),
+            legend=alt.Legend(format=".0%"),
+        ),
+        tooltip=LINK,
+    )
+
+
+def _links(base: alt.Chart, rows: pl.DataFrame) -> alt.Chart:
+    """One row for each pair with a pass."""
+    return (
+        base.transform_flatten(["to"])
+        .transform_window(other="row_number()", groupby=["slot"])
+        .transform_calculate(
+            other="datum.other - 1",
+            share=f"datum.to / {PARTS}",
+            passes="datum.share * datum.made",
+            passer="datum.name",
+        )
+        .transform_filter("datum.to > 0")
+        .transform_lookup("other", alt.LookupData(rows, "slot", ["name"]), as_=["receiver"])
+    )
+
+
+def _on_ring(slot: str, x: str, y: str) -> dict[str, Any]:
+    """Odd and even slots take a side each, from the top down, so that no two names meet."""
+    angle = f"(floor(datum.{slot} / 2) + 0.6) / (ceil(datum.size / 2) + 0.2) * PI"
+    reach = f"(datum.{slot} % 2 ? 1 : -1) * min(width / 2 - {NAME_ROOM}, 230)"
+    return {x: f"width / 2 + {reach} * sin({angle})", y: f"height / 2 - (height / 2 - 10) * cos({angle})"}
+
+
+def _arrows(links: alt.Chart, strength: str, head_at: float | str) -> list[alt.Chart]:
+    """From (x0, y0) to (x1, y1), a little to the right of the way back; the busiest on top."""
+    arrows = links.transform_joinaggregate(most="max(passes)").transform_calculate(
+        weight="datum.passes / datum.most",
+        turn="atan2(datum.y1 - datum.y0, datum.x1 - datum.x0)",
+        aside="1 + 3 * datum.weight",
+        x="datum.x0 - datum.aside * sin(datum.turn)",
+        y="datum.y0 + datum.aside * cos(datum.turn)",
+        x2="datum.x + datum.x1 - datum.x0",
+        y2="datum.y + datum.y1 - datum.y0",
+        kind=CLASS,
+    )
+    scale = alt.Scale(domain=list(CLASSES), range=list(CLASSES.values()))
+    legend = alt.Legend(title="Share of the passer's passes", symbolOpacity=1, symbolType="square")
+    arrows = arrows.encode(
+        X, Y, alt.Color("kind:N", scale=scale, legend=legend), order="passes:Q", tooltip=LINK
+    )
+    heads = arrows.transform_calculate(
+        x=f"lerp([datum.x, datum.x2], {head_at})", y=f"lerp([datum.y, datum.y2], {head_at})"
+    ).mark_point(
+        shape="M1,0L-1,0.7L-1,-0.7Z",
+        filled=True,
+        angle=alt.expr("datum.turn * 180 / PI"),
+        size=alt.expr("40 + 420 * datum.weight"),
+        opacity=alt.expr(strength),
+    )
+    shafts = arrows.mark_rule(strokeWidth=alt.expr("0.6 + 6 * datum.weight"), opacity=alt.expr(strength))
+    return [shafts.encode(x2="x2:Q", y2="y2:Q"), heads]
+
+
+def _names(nodes: alt.Chart, gap: int) -> alt.Chart:
+    return nodes.mark_text(
+        align=alt.expr("datum.side > 0 ? 'left' : 'right'"),
+        dx=alt.expr(f"datum.side * {gap}"),
+        limit=alt.expr(f"{NAME_ROOM} - {gap} + abs(width / 2 - {NAME_ROOM} - abs(datum.x - width / 2))"),
+    ).encode(X, Y, text="name:N")

@@ -1,0 +1,61 @@
+"""The charts with a row for each player: value, organizing and points."""
+
+import altair as alt
+import polars as pl
+
+from whywin.views.charts import BLUE, GRAY, ORANGE
+
+ROW = alt.Step(20)
+BY_TOUCHES = alt.Y("name:N", title=None, sort=alt.EncodingSortField("slot", "min"))
+
+
+def values(drawn: pl.DataFrame) -> alt.LayerChart:
+    figures = ["value", "low", "high"]
+    base = alt.Chart(drawn.select("team", "name", pl.col(figures).round(2)), height=ROW).encode(
+        alt.Y("name:N", title=None, sort=alt.EncodingSortField("value", "min", "descending")),
+        tooltip=["name:N", *(alt.Tooltip(f"{name}:Q", format="+.1f") for name in figures)],
+    )
+    bars = base.mark_rule(strokeWidth=3, opacity=0.4, color=GRAY)
+    return alt.layer(
+        alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(x="zero:Q"),
+        bars.encode(alt.X("low:Q", title="Points per 100 plays"), alt.X2("high:Q")),
+        base.mark_circle(size=70, opacity=1).encode(x="value:Q"),
+    )
+
+
+def organizers(drawn: pl.DataFrame) -> alt.Chart:
+    shares = {"Plays started": pl.col("organizer_share").round(3), "Touches": pl.col("touch_share").round(3)}
+    bars = alt.Chart(drawn.select("team", "slot", "name", **shares), height=alt.Step(9))
+    return (
+        bars.transform_fold(list(shares), as_=["of", "share"])
+        .mark_bar()
+        .encode(
+            BY_TOUCHES,
+            alt.X("share:Q", title="Share of the team's", axis=alt.Axis(format=".0%")),
+            alt.YOffset("of:N"),
+            alt.Color("of:N", title=None, scale=alt.Scale(range=[ORANGE, BLUE])),
+            tooltip=["name:N", "of:N", alt.Tooltip("share:Q", format=".1%")],
+        )
+    )
+
+
+def points(drawn: pl.DataFrame, distribution: pl.DataFrame) -> alt.Chart:
+    lists = distribution.group_by("team", "player_id").agg("points", "plays")
+    rows = drawn["team", "player_id", "slot", "name"].join(
+        lists, on=["team", "player_id"], maintain_order="left"
+    )
+    colors = alt.Scale(scheme=alt.SchemeParams("viridis", extent=[0.95, 0]))
+    return (
+        alt.Chart(rows.drop("player_id"), height=ROW)
+        .transform_flatten(["points", "plays"])
+        .mark_bar()
+        .encode(
+            BY_TOUCHES,
+            alt.X(
+                "plays:Q", title="Share of the plays ended", stack="normalize", axis=alt.Axis(format=".0%")
+            ),
+            alt.Color("points:O", title="Points", scale=colors),
+            order=alt.Order("points:Q", sort="descending"),
+            tooltip=["name:N", "points:O", "plays:Q"],
+        )
+    )
