@@ -205,7 +205,7 @@ def test_fixtures_keep_their_order_and_take_the_known_spelling(save):
     path = save("home,away,neutral,date\noak,ELM,yes,2024-05-02\nAsh,Oak,no,2024-05-01\n")
     fixtures = read_fixtures(path, ["Ash", "Elm", "Oak"])
     assert fixtures.select("home", "away", "neutral").rows() == [("Oak", "Elm", True), ("Ash", "Oak", False)]
-    with pytest.raises(InputError, match="Unknown team 'Ashh'. Did you mean 'Ash'"):
+    with pytest.raises(InputError, match=r"Unknown team 'Ashh'\. Did you mean 'Ash'"):
         read_fixtures(pl.DataFrame({"home": ["Ashh"], "away": ["Oak"]}), ["Ash", "Oak"])
 
 

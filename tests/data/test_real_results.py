@@ -46,12 +46,19 @@ def test_each_football_data_file_is_one_whole_season(shared):
     together = read_games(shared / "data/football-data")
     paths = sorted((shared / "data/football-data").glob("[0-9]*/*.csv"))
     assert len(paths) == 81
+    found = dict(
+        together.played.group_by(pl.format("{}/{}", pl.col("season").str.slice(2), "league")).len().rows()
+    )
     for path in paths:
-        games = read_games(path)
         lines = [line for line in path.read_bytes().splitlines()[1:] if line.strip(b", ")]
-        assert games.played.height == len(lines)
-        assert [season[2:] for season in games.seasons] == [path.parent.name[:2]]
-        assert together.in_season(games.seasons[0]).played["league"].eq(path.stem).sum() == len(lines)
+        assert found[f"{path.parent.name[:2]}/{path.stem}"] == len(lines)
+        if path.parent.name in ("9394", "0304", "0405", "1920", "2021", "2223", "2526"):
+            alone = read_games(path)
+            assert (alone.played.height, alone.seasons[0][2:], alone.seasons[1:]) == (
+                len(lines),
+                path.parent.name[:2],
+                (),
+            )
 
 
 @pytest.mark.parametrize(

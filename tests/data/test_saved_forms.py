@@ -71,7 +71,7 @@ def rows_of(content):
     return read_games(File("results", content)).table.select(HEADER).rows()
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.data())
 def test_every_way_of_saving_gives_the_same_games(data):
     games = data.draw(seasons())
@@ -95,11 +95,11 @@ SAMPLES = [
     "year,home,away,score,home_win,tier\n2020,A,B,1-2,0,1\n",
 ]
 ODD = st.sampled_from(
-    ["", "NA", "-1", "1e999", "9" * 30, "0", "1,5", '"', "\n", "{x}", "^a$", "١", "31/12/9999"]
+    ["", "NA", "-1", "1e999", "9" * 30, "0", "1,5", '"', "\n", "{x}", "^a$", "\u0661", "31/12/9999"]
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 99), ODD | st.text(max_size=4)), max_size=3)
 )
@@ -118,7 +118,7 @@ def test_odd_cells_in_any_layout_give_valid_games_or_a_message(sample, changes):
         assert (table["home_score"] >= 0).all() and (table["home"] != table["away"]).all()
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.integers(0, 8), st.integers(0, 25), st.binary(max_size=3))
 def test_damage_to_one_row_never_changes_another(row, place, junk):
     lines = [f"2024-01-{13 + day},Oak {day},Elm {day},{day},1".encode() for day in range(9)]

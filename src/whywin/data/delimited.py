@@ -26,7 +26,7 @@ class Header(NamedTuple):
     names: list[str]
     separator: str
     row: int
-    end: int
+    start: int
 
 
 def as_utf8(name: str, content: bytes) -> bytes:
@@ -40,28 +40,25 @@ def as_utf8(name: str, content: bytes) -> bytes:
 def locate_header(text: bytes, known: frozenset[str]) -> Header:
     """The header and the separator. A folder's files share a first line, so that is tried by itself first."""
     lines = text[:HEAD_BYTES].split(b"\n", SEARCHED_ROWS)[:SEARCHED_ROWS]
-    hits, header = _best_header((lines[0],), known)
-    return header if hits > 3 else _best_header(tuple(lines), known)[1]
+    (hits, cells), header = _best_header((lines[0],), known)
+    return header if hits > 3 or cells > 19 else _best_header(tuple(lines), known)[1]
 
 
 def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits: Limits) -> pl.DataFrame:
     """The rows under the header, as text."""
-    text = _without_empty_end(text)
-    limits.check_shape(name, text.count(b"\n") - header.row, len(keep))
+    text = _without_empty_end(text[header.start :])
+    limits.check_shape(name, text.count(b"\n") - 1, len(keep))
     schema = dict.fromkeys(header.names, pl.String)
-    if len(text) <= header.end:
-        return pl.DataFrame(schema=schema).select(keep)
     if f'{header.separator} "'.encode() in text[:HEAD_BYTES]:
         return _parse_ragged(name, text, header).select(keep)
     try:
         return pl.read_csv(
-            text[header.end :] if header.row > 1 else text,
+            text,
             has_header=False,
-            skip_lines=int(header.row == 1),
             separator=header.separator,
             schema=schema,
             columns=[position for position, column in enumerate(header.names) if column in keep],
-        )
+        )[1:]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return _parse_ragged(name, text, header).select(keep)
 
@@ -90,16 +87,15 @@ def _not_text(name: str) -> InputError:
 
 
 @lru_cache(maxsize=16)
-def _best_header(lines: tuple[bytes, ...], known: frozenset[str]) -> tuple[int, Header]:
+def _best_header(lines: tuple[bytes, ...], known: frozenset[str]) -> tuple[tuple[int, int], Header]:
     texts = [line.decode(errors="replace").replace("\r", "") for line in lines]
     candidates = []
     for separator in SEPARATORS:
         rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in texts]
         fit, position = find_header(rows, known)
-        end = sum(len(line) + 1 for line in lines[: position + 1])
-        candidates.append((fit, Header(header_names(rows[position]), separator, position + 1, end)))
-    fit, header = max(candidates, key=lambda candidate: candidate[0])
-    return fit[0], header
+        start = sum(len(line) + 1 for line in lines[:position])
+        candidates.append((fit, Header(header_names(rows[position]), separator, position + 1, start)))
+    return max(candidates, key=lambda candidate: candidate[0])
 
 
 def _without_empty_end(text: bytes) -> bytes:
@@ -112,17 +108,18 @@ def _without_empty_end(text: bytes) -> bytes:
 
 def _parse_ragged(name: str, text: bytes, header: Header) -> pl.DataFrame:
     """The slow way, for rows of uneven length and spaces before quotes."""
-    width, rows = len(header.names), []
-    body = io.StringIO(text[header.end :].decode(errors="replace"), newline="")
+    width = len(header.names)
+    rows: list[list[str]] = []
+    body = io.StringIO(text.decode(errors="replace"), newline="")
     try:
         for row in csv.reader(body, delimiter=header.separator, skipinitialspace=True, strict=True):
             if any(cell.strip() for cell in row[width:]):
                 raise InputError(
-                    f"{name}, row {header.row + len(rows) + 1}: there are more cells than the header has "
+                    f"{name}, row {header.row + len(rows)}: there are more cells than the header has "
                     f"names. Put quotes around any value with {header.separator!r} in it, or name the column."
                 )
             rows.append(row[:width] + [""] * (width - len(row)))
     except csv.Error:
-        where = f"{name}, row {header.row + len(rows) + 1}"
+        where = f"{name}, row {header.row + len(rows)}"
         raise InputError(f"{where}: a quotation mark is unmatched. Remove or close it.") from None
-    return pl.DataFrame(rows, schema=dict.fromkeys(header.names, pl.String), orient="row")
+    return pl.DataFrame(rows, schema=dict.fromkeys(header.names, pl.String), orient="row")[1:]

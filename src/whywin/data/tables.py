@@ -99,14 +99,10 @@ def stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
     if not tables:
         raise InputError("There is no table to read. Name a CSV, TSV, xlsx or Parquet file.")
     table = pl.concat(tables, how="diagonal", rechunk=True)
-    stripped = table.with_columns(_stripped(column) for column in table.select(CELLS))
-    return stripped.filter(pl.any_horizontal(CELLS.is_not_null())).select(CELLS, FILE, ROW)
-
-
-def _stripped(cells: pl.Series) -> pl.Series:
-    stripped = cells.str.strip_chars()
-    empty = stripped.eq_missing("")
-    return stripped.set(empty, None) if empty.any() else stripped
+    table = table.select(CELLS.str.strip_chars(), FILE, ROW)
+    if empty := [column.name for column in table.select(CELLS.eq("").any()) if column.item()]:
+        table = table.with_columns(pl.when(pl.col(name) != "").then(name) for name in empty)
+    return table.filter(pl.any_horizontal(CELLS.is_not_null()))
 
 
 def _text(file: File) -> bytes:

@@ -36,7 +36,7 @@ DIVISIONS = {
 
 def league_title(games: pl.DataFrame) -> str | None:
     """`Premier League 2023-24`, if the games are of one of these divisions."""
-    codes = games["league"].unique() if "league" in games else []
+    codes = games["league"].unique().to_list() if "league" in games else []
     if len(codes) != 1 or codes[0] not in DIVISIONS:
         return None
     years = games["season"].unique(maintain_order=True).cast(pl.Int64, strict=False).drop_nulls()

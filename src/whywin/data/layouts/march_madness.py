@@ -33,7 +33,9 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
         ~day.is_between(0, 366).fill_null(False),
         "DayNum {day_number!r} is no day of a season. Fix it.",
     )
-    date = _day_zero(table, _stacked(lookups, SEASONS), context) + pl.duration(days=day.cast(pl.Int64))
+    date = _day_zero(table, _stacked(lookups, SEASONS), context) + pl.duration(
+        days=pl.lit(day).cast(pl.Int64)
+    )
     table = table.with_columns(date=date.cast(pl.String), playoff=(day > SELECTION_SUNDAY).cast(pl.String))
     names = dict(_stacked(lookups, TEAMS).select(TEAMS).iter_rows())
     if unnamed := {*table["home"], *table["away"]} - {*names, None}:

@@ -1,5 +1,7 @@
 """Schedules exported from the Sports-Reference sites. Unnamed columns are told by what they hold."""
 
+import re
+
 import polars as pl
 
 from whywin.data.layouts.layout import Context, Layout
@@ -7,8 +9,8 @@ from whywin.data.layouts.winners import by_venue
 
 
 def _unnamed(table: pl.DataFrame, pattern: str) -> pl.Expr:
-    """The cell of each row's unnamed columns that matches. pandas calls them `Unnamed: 6`."""
-    names = [name for name in table.columns if name.startswith(("column_", "unnamed_"))]
+    """The cell of each row's unnamed columns that matches. Each program makes up its own names for them."""
+    names = [name for name in table.columns if re.fullmatch(r"(column|unnamed|duplicated|x)?_?\d*", name)]
     return pl.coalesce(*(pl.col(name).str.extract(pattern, 0) for name in names), pl.lit(None, pl.String))
 
 
