@@ -1,0 +1,90 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import whywin
+from whywin.cli.model_options import MODEL, ModelOptions
+from whywin.cli.options import OUTPUT, READING, WORKERS, Output, Reading, Seed, Sources, Workers, show
+
+
+def simulate(
+    *source: Sources,
+    as_of: str | None = None,
+    what_if: tuple[str, ...] = (),
+    replay: bool = False,
+    bracket: tuple[Path, ...] = (),
+    best_of: int = 1,
+    league: str | None = None,
+    points: str | None = None,
+    tie_break: tuple[str, ...] = (),
+    deduct: tuple[str, ...] = (),
+    top: int | None = None,
+    relegated: int | None = None,
+    round_robin: Annotated[bool | None, Parameter(negative="--no-round-robin")] = None,
+    runs: int | None = None,
+    plug_in: bool = False,
+    seed: Seed = 0,
+    model: ModelOptions = MODEL,
+    reading: Reading = READING,
+    workers: Workers = WORKERS,
+    output: Output = OUTPUT,
+) -> None:
+    """Give the chances of each finishing place or bracket round.
+
+    Parameters
+    ----------
+    as_of
+        Use only the results from before this day, written like 2025-01-31.
+    what_if
+        Settle a game: "A 2-1 B", "A beats B" or "A draws B". Repeatable.
+    replay
+        Play the whole season or bracket again, with the ratings as they are now.
+    bracket
+        A knockout: one team a line, first-round pairs, seeds, or Kaggle's Seeds and Slots files.
+    best_of
+        The length of each series in a bracket.
+    league
+        One league of a file that holds several.
+    points
+        For a win, a draw, a loss and optionally a loss in overtime, as in 3,1,0. By default, the sport's.
+    tie_break
+        In order, any of difference, scored, wins and head_to_head, or none. The last is always a lot.
+    deduct
+        Points taken off a team, as TEAM=POINTS. Repeatable.
+    top
+        Also give the chance of finishing in so many top places.
+    relegated
+        How many teams go down.
+    round_robin
+        Whether to add the games that complete a double round-robin. By default, where it looks like one.
+    runs
+        Seasons to simulate (10,000), or draws of the ratings for a bracket (2,000).
+    plug_in
+        Take the ratings as known.
+    """
+    from whywin.saved import is_saved
+
+    saved = len(source) == 1 and reading == READING and is_saved(source[0])
+    odds = whywin.simulate(
+        source[0] if saved else reading.games(source),
+        as_of=as_of,
+        what_if=what_if,
+        replay=replay,
+        bracket=bracket or None,
+        best_of=best_of,
+        league=league,
+        points=points,
+        tie_break=tie_break,
+        deduct=deduct,
+        top=top,
+        relegated=relegated,
+        round_robin=round_robin,
+        runs=runs,
+        plug_in=plug_in,
+        seed=seed,
+        jobs=workers.jobs,
+        scheduler=workers.scheduler,
+        **model.keywords(),
+    )
+    show(odds, output)

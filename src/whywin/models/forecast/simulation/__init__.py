@@ -1,0 +1,1 @@
+"""The season simulator, the rules of a league table, and brackets."""

@@ -1,0 +1,117 @@
+"""How results become a league table: points and tie-breaks, with each sport's usual ones as defaults."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats
+from whywin.data.games import Games
+from whywin.data.names import column_key
+from whywin.errors import InputError, unknown
+
+TIE_BREAKS = ("difference", "scored", "wins", "head_to_head")
+HEAD_TO_HEAD_FIRST = {"SP1", "SP2", "I1", "I2", "P1", "T1", "G1"}  # football-data's codes
+LARGEST_LEAGUE = 40
+CLOSE_LOSS, BONUS_TRIES = 7, 4
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`overtime_loss` is what a loss after overtime earns; `bonuses` adds rugby's bonus points."""
+
+    win: float = 1.0
+    draw: float = 0.5
+    loss: float = 0.0
+    overtime_loss: float = 0.0
+    bonuses: bool = False
+    tie_breaks: tuple[str, ...] = ("difference", "scored")
+
+    @classmethod
+    def of(
+        cls, games: Games, points: str | Sequence[float] | None = None, tie_breaks: Sequence[str] = ()
+    ) -> Rules:
+        """The rules that the games suggest, with what the user set in their place."""
+        rules = _usual(games)
+        if points is not None:
+            win, draw, loss, overtime_loss = _numbers(points)
+            rules = cls(win, draw, loss, overtime_loss, tie_breaks=rules.tie_breaks)
+        typed = ",".join([tie_breaks] if isinstance(tie_breaks, str) else tie_breaks)
+        chosen = tuple(column_key(name) for name in typed.split(",") if name.strip())
+        if wrong := [name for name in chosen if name not in (*TIE_BREAKS, "none")]:
+            raise unknown("tie-break", wrong[0], (*TIE_BREAKS, "none"))
+        return replace(rules, tie_breaks=tuple(name for name in chosen or rules.tie_breaks if name != "none"))
+
+    @property
+    def unit(self) -> str:
+        return "wins" if (self.win, self.draw, self.loss, self.overtime_loss) == (1, 0.5, 0, 0) else "points"
+
+    def earned(self, played: pl.DataFrame) -> Floats:
+        """(games, 2): the points of the home and the away side."""
+        scores = played.select("home_score", "away_score").to_numpy()
+        lead = scores - scores[:, ::-1]
+        lost = np.where(played["overtime"].to_numpy()[:, None], self.overtime_loss, self.loss)
+        points = np.select([lead > 0, lead == 0], [self.win, self.draw], lost).astype(float)
+        if self.bonuses:
+            tries = [
+                pl.sum_horizontal(pl.col(f"^{side}_(penalty_)?tries$")).alias(side)
+                for side in ("home", "away")
+            ]
+            points += (lead < 0) & (lead >= -CLOSE_LOSS)
+            points += played.select(tries).to_numpy() >= BONUS_TRIES
+        return points
+
+    def awards(self, played: pl.DataFrame) -> Floats:
+        """(2, n): what winners and losers have earned, extra points included, or one column if it is fixed."""
+        decided = played.filter(pl.col("home_score") != pl.col("away_score"))
+        if decided.is_empty() or not (self.bonuses or self.overtime_loss != self.loss):
+            return np.array([[self.win], [self.loss]])
+        return np.sort(self.earned(decided))[:, ::-1].T
+
+    def __str__(self) -> str:
+        extras = [f"{self.loss:g} for a loss"] * bool(self.loss)
+        extras += [f"{self.overtime_loss:g} for a loss in overtime"] * (self.overtime_loss != self.loss)
+        extras += ["a bonus for four tries or for losing by seven or less"] * self.bonuses
+        points = ", ".join([f"{self.win:g} points for a win", f"{self.draw:g} for a draw", *extras])
+        breaks = ", ".join(name.replace("_", " ") for name in (*self.tie_breaks, "lot"))
+        return f"{'most wins' if self.unit == 'wins' else points}; ties go by {breaks}"
+
+
+def _usual(games: Games) -> Rules:
+    """Rugby has tries; soccer low scores and draws; ice hockey low scores and much overtime."""
+    scores, played = games.pair(), games.played
+    level = (scores[:, 0] == scores[:, 1]).mean()
+    if "tries" in games.stats:
+        return Rules(4, 2, bonuses=True, tie_breaks=("wins", "difference", "scored"))
+    if scores.mean() < 4 and played["overtime"].to_numpy().mean() > 0.12:
+        return Rules(2, 1, overtime_loss=1, tie_breaks=("wins", "head_to_head", "difference"))
+    if level > 0.05 or (scores.mean() < 3 and scores.max() > 1 and len(scores) < 60):
+        leagues = set(played.get_column("league", default=[None]))
+        first = ("head_to_head",) * (leagues <= HEAD_TO_HEAD_FIRST)
+        return Rules(3 if scores.mean() < 10 else 2, 1, tie_breaks=(*first, "difference", "scored"))
+    teams = len(games.in_season(played["season"][-1]).teams)
+    return Rules(tie_breaks=("head_to_head",) * (teams <= LARGEST_LEAGUE) + ("difference",))
+
+
+def _numbers(points: str | Sequence[float]) -> tuple[float, float, float, float]:
+    """Win, draw, loss and overtime loss."""
+    try:
+        values = [
+            float(part)
+            for part in (re.split(r"[,;/ -]+", points.strip()) if isinstance(points, str) else points)
+        ]
+    except (ValueError, TypeError):
+        values = []
+    if len(values) in (2, 3, 4):
+        win, draw, loss = [*values, 0.0][:3]
+        overtime_loss = [*values[3:], loss][0]
+        if 0 <= loss <= min(draw, overtime_loss) and draw <= win and overtime_loss < win < np.inf:
+            return win, draw, loss, overtime_loss
+    raise InputError(
+        f"--points is {points!r}. Give the points for a win, a draw and a loss, and optionally for a loss in "
+        "overtime, none of them above a win's: 3,1,0 or 2,1,0,1."
+    )
