@@ -1,4 +1,4 @@
-"""How well each player did in each window of each game: from play-by-play, or from a plain table in any sport."""
+"""How well each player did in each window of each game, from play-by-play or from a plain table."""
 
 from __future__ import annotations
 
@@ -15,9 +15,9 @@ from whywin.data import plain_performances
 from whywin.data.names import match_names, name_key
 from whywin.data.plays.pie import WINDOW_SECONDS, game_windows, player_states
 from whywin.data.plays.plays import HOME, Plays
-from whywin.data.plays.read import is_plays, read_plays, source_name
+from whywin.data.plays.read import any_header, read_plays, source_name
 from whywin.data.tables import TableSource
-from whywin.errors import InputError, MissingDataError, unknown
+from whywin.errors import MissingDataError, unknown
 
 OFF = -1
 TEAM, PLAYER = pl.col("team"), pl.col("player")
@@ -27,7 +27,7 @@ CELL = ["team", "game", "window", "player"]
 class TeamStates(NamedTuple):
     """One team's games, laid end to end.
 
-    states: (windows, players), with 0 for low, 1 for average, 2 for high, and `OFF` for a player who was not on.
+    states: (windows, players): 0 is low, 1 average, 2 high, and `OFF` a player who was not on.
     lengths: (games,), the windows of each.
     """
 
@@ -43,8 +43,8 @@ class Performances:
 
     table: team, game, window (from 1), player, state (-1, 0, 1, or null when off), value; from play-by-play
         also seconds, pie_numerator, pie_denominator and expected.
-    windows: team, game, window, label, opponent, date, point_difference (the team's lead at the window's end).
-        A plain table leaves the last three null.
+    windows: team, game, window, label, opponent, date, and point_difference, the team's lead at the window's
+        end. A plain table has no opponent or point_difference.
     """
 
     table: pl.DataFrame
@@ -57,16 +57,16 @@ class Performances:
         return tuple(self.windows["team"].unique().sort())
 
     def of(self, team: str) -> TeamStates:
-        rows = self.table.filter(match_names([team], self.teams)[0] == TEAM)
+        rows = self.table.filter(TEAM.eq(match_names([team], self.teams)[0]))
         players, games = rows["player"].unique(maintain_order=True), rows["game"].rle().struct
         states = (rows["state"] + 1).fill_null(OFF).to_numpy().reshape(-1, len(players))
         lengths = games["len"].to_numpy().astype(np.int64) // len(players)
         return TeamStates(tuple(players), tuple(games["value"]), states.astype(np.int8), lengths)
 
     def game_id(self, typed: str | int, team: str) -> str:
-        """The data's own id for one of a team's games, typed with or without its leading zeros, or as its date."""
+        """The data's id of one of a team's games, typed with or without leading zeros, or as its date."""
         team, wanted = match_names([team], self.teams)[0], name_key(str(typed))
-        games = self.windows.filter(team == TEAM).select("game", "date").unique(maintain_order=True).rows()
+        games = self.windows.filter(TEAM.eq(team)).select("game", "date").unique(maintain_order=True).rows()
         found = [game for game, _ in games if name_key(game) == wanted] or [
             game
             for game, date in games
@@ -99,28 +99,19 @@ def read_performances(
     teams, players = ([names] if isinstance(names, str) else list(names or ()) for names in (teams, players))
     if len(sources) == 1 and isinstance(sources[0], Performances):
         return _chosen(sources[0], teams, players)
-    if any(map(is_performances, sources)) and not any(map(is_plays, sources)):
-        if raw or window != "quarter":
-            raise InputError(
-                "--window and --raw are for play-by-play. A table of performances has its own periods and states."
-            )
-        table, windows, notes = plain_performances.read(sources)
-        return _chosen(Performances(table, windows, source_name(sources), notes), teams, players)
     try:
         plays = read_plays(*sources)
     except MissingDataError:
-        raise MissingDataError(
-            f"No play-by-play or performances were found in {source_name(sources)}: give NBA play-by-play, "
-            "or a table with team, game, period, player, and state or value."
-        ) from None
+        table, windows, notes = plain_performances.read(sources)
+        if raw or window != "quarter":
+            notes += ("The table has its own periods and states, so the window and raw options do nothing.",)
+        return _chosen(Performances(table, windows, source_name(sources), notes), teams, players)
     return _from_plays(plays, teams, players, window, raw)
 
 
 def is_performances(source: TableSource) -> bool:
     """Whether a file, or any in a folder or an archive, has the plain layout's columns."""
-    return isinstance(source, Performances) or (
-        not isinstance(source, Plays) and plain_performances.fits(source)
-    )
+    return isinstance(source, Performances) or any_header(source, plain_performances.columns)
 
 
 def _from_plays(
@@ -132,17 +123,9 @@ def _from_plays(
     plays = plays.where(pl.col("home").is_in(chosen) | pl.col("away").is_in(chosen))
     spans = game_windows(plays, window)
     sides = plays.games.join(spans, on="game", maintain_order="left_right")
+    sides = sides.with_row_index()
     windows = pl.concat(
-        sides.select(
-            "game",
-            "window",
-            "label",
-            "date",
-            "pie_denominator",
-            team=us,
-            opponent=them,
-            point_difference=sign * pl.col("home_lead"),
-        ).with_row_index()
+        sides.with_columns(team=us, opponent=them, point_difference=sign * pl.col("home_lead"))
         for us, them, sign in [("home", "away", 1), ("away", "home", -1)]
     )
     windows = windows.filter(TEAM.is_in(chosen)).sort("team", "index")
@@ -172,7 +155,8 @@ def _squad(roster: pl.DataFrame, teams: Sequence[str], players: Sequence[str]) -
         roster = roster.filter(TEAM.is_in(match_names(teams, roster["team"].unique().sort())))
     named = PLAYER.is_in(match_names(players, roster["player"], "player"))
     # A traded player has two teams, and the other names show which is meant.
-    count = named.sum().over("team")
+    roster = roster.with_columns(count=named.sum().over("team"))
+    count = pl.col("count")
     if players and not teams:
         return roster.filter(named & (count == count.max().over("player")))
     return roster.filter(named | ((count == 0) & pl.col("default")))

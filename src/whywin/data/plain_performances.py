@@ -1,19 +1,21 @@
 """The plain layout of performances, for any sport: team, game, period, player, and state or value."""
 
-from collections.abc import Iterable
+from pathlib import PurePath
 
 import polars as pl
 
 from whywin.data.cells import as_numbers, numbers, refuse
 from whywin.data.dates import dates
-from whywin.data.delimited import HEAD_BYTES
+from whywin.data.games import Games
 from whywin.data.headers import squeezed
 from whywin.data.limits import EVENTS
 from whywin.data.names import name_key
+from whywin.data.plays.assemble import counted
 from whywin.data.plays.pie import state_of
+from whywin.data.plays.read import any_header, source_name
 from whywin.data.sources import File
-from whywin.data.tables import FILE, ROW, TableSource, header_of, parts, raw_table, stack
-from whywin.errors import InputError, MissingDataError
+from whywin.data.tables import FILE, TableSource, header_of, parts, raw_table, stack
+from whywin.errors import MissingDataError
 
 SPELLINGS = {
     "team": ("team", "teamname", "club"),
@@ -29,77 +31,68 @@ KEYS = ["team", "game", "period", "player"]
 THIRDS = 0.4307  # standard deviations from the mean, which cut a normal law into three equal parts
 
 
-def fits(source: TableSource) -> bool:
-    try:
-        return any(map(_columns, parts(source, head=HEAD_BYTES)))
-    except InputError:
-        return False
-
-
-def read(sources: Iterable[TableSource]) -> tuple[pl.DataFrame, pl.DataFrame, tuple[str, ...]]:
+def read(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, pl.DataFrame, tuple[str, ...]]:
     """The rows (team, game, window, player, state, value), their windows, and notes."""
-    found = [(part, _columns(part)) for source in sources for part in parts(source)]
-    cells = stack([raw_table(part, KNOWN, columns).rename(columns) for part, columns in found if columns])
-    cells = cells.with_columns(pl.lit(None, pl.String).alias(name) for name in SPELLINGS if name not in cells)
-    for key in KEYS:
-        refuse(cells, pl.col(key).is_null(), f"{key} is empty. Fill it in, or remove the row.")
-    cells = cells.with_columns(
-        *(_one_spelling(cells[key]) for key in KEYS),
-        numbers(cells, "state"),
-        numbers(cells, "value"),
-        date=dates(cells, "date"),
-    )
-    refuse(
-        cells,
-        ~pl.col("state").is_in([-1.0, 0.0, 1.0]),
-        "state {state:g} is not -1, 0 or 1. Call the column value if it holds measurements.",
-    )
+    cells, notes = _cells(sources)
     rows = cells.unique([*KEYS, "state", "value"], keep="first", maintain_order=True)
-    refuse(
-        rows,
-        ~pl.struct(KEYS).is_first_distinct(),
-        "{player} has a second, different row for period {period} of game {game}. Keep one.",
+    twice = "{player} has a second, different row for period {period} of game {game}. Keep one."
+    refuse(rows, ~pl.struct(KEYS).is_first_distinct(), twice)
+    if rows.height < cells.height:
+        notes.append(f"Repeated rows, read once: {cells.height - rows.height}.")
+    players = rows.select("team", "player").unique()
+    alike = pl.struct("team", pl.col("player").str.normalize("NFKD").str.replace_all(r"[\pM\pP\s]", ""))
+    notes += counted(
+        "Names that are almost the same, kept apart", players.filter(alike.is_duplicated())["player"]
     )
-    notes = [f"Repeated rows, read once: {cells.height - rows.height}."] if rows.height < cells.height else []
-    if others := [part.name for part, columns in found if not columns and isinstance(part, File)]:
-        notes.append(
-            f"Files without the columns of performances, left out: {len(others)}, such as {others[0]}."
-        )
-    rows = _with_states(rows, notes)
     windows = _windows(rows)
-    size = (
-        windows.group_by("team").len().join(rows.group_by("team").agg(pl.col("player").n_unique()), on="team")
-    )
-    EVENTS.check_shape(
-        f"{rows[FILE][0]}, with every player in every period,",
-        int(size["len"].cast(pl.Int64).dot(size["player"].cast(pl.Int64)) or 0),
-        1,
-    )
-    table = (
-        rows.join(windows, on=KEYS[:3])
-        .sort("team", "player")
-        .select("team", "game", "window", "player", "state", "value")
-    )
+    grid = players.join(windows.group_by("team").len(), on="team")["len"].cast(pl.Int64).sum()
+    EVENTS.check_shape(f"{source_name(sources)}, with each player in each period,", int(grid), 1)
+    table = _with_states(rows, notes).join(windows, on=KEYS[:3]).sort("team", "player")
+    table = table.select("team", "game", "window", "player", "state", "value")
     return table, windows.drop("period"), tuple(notes)
 
 
-def _columns(part: File | pl.DataFrame) -> dict[str, str]:
+def columns(part: File | pl.DataFrame) -> dict[str, str]:
     """What each useful column means; empty unless the table has this layout."""
-    try:
-        header = {squeezed(key): key for key in header_of(part, KNOWN)}
-    except InputError:
-        return {}
+    header = {squeezed(key): key for key in header_of(part, KNOWN)}
     found = {name: [header[word] for word in words if word in header] for name, words in SPELLINGS.items()}
     complete = all(found[key] for key in KEYS) and (found["state"] or found["value"])
     return {keys[0]: name for name, keys in found.items() if keys} if complete else {}
 
 
+def _cells(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, list[str]]:
+    """The checked rows of every table in this layout, and a note on the other files."""
+    tables, others = [], []
+    for part in (part for source in sources if not isinstance(source, Games) for part in parts(source)):
+        if any_header(part, columns):
+            meanings = columns(part)
+            tables.append(raw_table(part, KNOWN, meanings).rename(meanings))
+        elif isinstance(part, File):
+            others.append(PurePath(part.name).name)
+    if not tables:
+        raise MissingDataError(
+            f"No play-by-play or performances were found in {source_name(sources)}: give NBA play-by-play, "
+            "or a table with team, game, period, player, and state or value."
+        )
+    cells = stack(tables)
+    cells = cells.with_columns(pl.lit(None, pl.String).alias(name) for name in SPELLINGS if name not in cells)
+    for key in KEYS:
+        refuse(cells, pl.col(key).is_null(), f"{key} is empty. Fill it in, or remove the row.")
+    cells = cells.with_columns(_one_spelling(cells[key]) for key in KEYS)
+    cells = cells.with_columns(numbers(cells, "state"), numbers(cells, "value"), date=dates(cells, "date"))
+    odd = "state {state:g} is not -1, 0 or 1. Call the column value if it holds measurements."
+    refuse(cells, ~pl.col("state").is_in([-1.0, 0.0, 1.0]), odd)
+    return cells, counted("Files that hold no performances, left out", others)
+
+
 def _one_spelling(names: pl.Series) -> pl.Series:
-    """Of names that differ only in case or spacing, or ids that differ only in a final `.0`, the most usual."""
-    names = names.str.replace(r"^(\d+)[.,]0+$", "$1")
+    """The most usual of the spellings that differ only in case, spacing, or how a whole number is written."""
+    names = names.str.replace(r"^(\d+)[.,]0+$", "${1}")
     counts = names.alias("name").value_counts().sort("count", "name", descending=[False, True])["name"]
-    usual = {name_key(name): name for name in counts}
-    return names.replace({name: usual[name_key(name)] for name in counts})
+    zeros = "0" if names.name in ("game", "period") else ""  # 0 and 00 are two shirt numbers
+    keys = {name: name_key(name).lstrip(zeros) for name in counts}
+    usual = {key: name for name, key in keys.items()}
+    return names.replace({name: usual[key] for name, key in keys.items()})
 
 
 def _with_states(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
@@ -123,9 +116,7 @@ def _with_states(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
 
 def _windows(rows: pl.DataFrame) -> pl.DataFrame:
     """Each team's periods in order, numbered within their games."""
-    periods = rows.group_by(KEYS[:3], maintain_order=True).agg(
-        pl.col("date").min(), pl.col(FILE, ROW).first()
-    )
+    periods = rows.group_by(KEYS[:3], maintain_order=True).agg(pl.col("date").min())
     dated = pl.when(pl.col("date").null_count() == 0).then(pl.col("date").min().over("team", "game"))
     periods = periods.with_columns(place=_places(periods["period"]), turn=_places(periods["game"]))
     return periods.sort("team", dated, "turn", "game", "place").select(
@@ -141,7 +132,7 @@ def _windows(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _places(labels: pl.Series) -> pl.Series:
-    """An order for labels: numbers by value; `Q2` by its number, and before `OT1`; words as they first come."""
+    """An order for labels: numbers by value, `Q2` by its number and before `OT1`, words as they come."""
     values = as_numbers(labels)
     if not values.null_count():
         return values

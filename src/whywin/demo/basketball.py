@@ -101,7 +101,7 @@ def _squads(teams: int, pillars: int, rng: np.random.Generator) -> PassingTruth:
 
 
 class _Season:
-    """All games at once, play by play. A side is 0 at home and 1 away; players count from 0, and -1 is nobody."""
+    """All games at once. A side is 0 at home and 1 away. Players count from 0, and -1 is nobody."""
 
     def __init__(self, teams: Ints, squads: PassingTruth, pillars: int, rng: np.random.Generator) -> None:
         self.teams, self.squads, self.led, self.rng = teams, squads, teams < pillars, rng
@@ -144,7 +144,7 @@ class _Season:
             self._log("substitution", leaving != entering, side=side, player=leaving, entering=entering)
 
     def _play(self, side: Ints, loose: Labels, form: Floats) -> tuple[Ints, Labels]:
-        """One play of the side with the ball. Whoever holds it first gets the rebound or the steal before it."""
+        """One play of the side with the ball. Its first holder gets the rebound or steal before it."""
         rng, squads, games = self.rng, self.squads, self.games
         paths = draw_paths(self.court[games, side], squads.first, squads.stop, squads.affinity, rng)
         moved = (paths[:, 1:] >= 0) & self.live[:, None]

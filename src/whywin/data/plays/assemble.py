@@ -1,6 +1,6 @@
-"""From the providers' feeds to `Plays`: one copy of each game, in order, with lineups, checked against its score."""
+"""From feeds to `Plays`: one copy of each game, in order, with lineups, and checked against its score."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import polars as pl
 
@@ -52,7 +52,9 @@ def assemble(feeds: Sequence[Feed], name: str, notes: Sequence[str] = ()) -> Pla
     events = events.filter((pl.col("period") <= QUARTERS) | (KIND != "period").any().over("game", "period"))
     events = events.sort("game", "period", -pl.col("clock"), "order", maintain_order=True)
     inferred, gaps = with_lineups(events.filter(~pl.col("listed")).drop(HOME + AWAY, strict=False))
-    events = pl.concat([events.filter("listed"), inferred], how="diagonal")
+    events = pl.concat([events.filter("listed"), inferred], how="diagonal").sort(
+        "game", "period", maintain_order=True
+    )
     events, names = _one_id_each(events, pl.concat(feed.names for feed in feeds))
     games = _games(events)
     events = _in_order(events, games)
@@ -60,17 +62,16 @@ def assemble(feeds: Sequence[Feed], name: str, notes: Sequence[str] = ()) -> Pla
 
 
 def _once(events: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """Of two copies of a game the fuller is kept, and of two as full the one that lists its lineups."""
+    """Each period is taken from the fullest copy of its game, at best one that lists its lineups."""
     row = pl.struct("source", "game", "number", "period", "clock", "kind", "player")
     repeated = events.select(pl.col("number").is_not_null() & ~row.is_first_distinct()).to_series()
     twice, events = events["game"].filter(repeated), events.filter(~repeated)
-    copies = events.group_by("game", "source").agg(pl.col("points").sum(), pl.col("listed").first())
-    copies = copies.sort("points", "listed", "source", descending=[True, True, False])
-    spare = copies.filter(~GAME.is_first_distinct())
-    notes = _count(
-        "Games given more than once, in whole or in part, and read once", twice.append(spare["game"]).unique()
-    )
-    return events.join(spare, on=["game", "source"], how="anti", maintain_order="left"), notes
+    copies = events.group_by("game", "period", "source").agg(pl.col("points").sum(), pl.col("listed").first())
+    fullness = pl.col("points").sum().over("game", "source")
+    copies = copies.sort(fullness, "listed", "source", descending=[True, True, False])
+    spare = copies.filter(~pl.struct("game", "period").is_first_distinct())
+    notes = counted("Games given more than once, and read once", twice.append(spare["game"]).unique())
+    return events.join(spare, on=["game", "period", "source"], how="anti", maintain_order="left"), notes
 
 
 def _one_id_each(events: pl.DataFrame, names: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -97,15 +98,10 @@ def _games(events: pl.DataFrame) -> pl.DataFrame:
         **{side: pl.col("team").filter(here).drop_nulls().mode().min() for side, here in sides.items()},
         **{f"{side}_points": pl.col("points").filter(here).sum() for side, here in sides.items()},
     )
-    for source, game in (
-        games.filter((pl.col("home") != pl.col("away")).fill_null(False).not_())
-        .select("source", "game")
-        .sort("game")
-        .iter_rows()
-    ):
-        raise InputError(
-            f"{source}: game {game} doesn't show a home and an away team. Give the whole game, or remove its rows."
-        )
+    one_sided = games.filter(~(pl.col("home") != pl.col("away")).fill_null(False)).sort("game")
+    if one_sided.height:
+        where = f"{one_sided['source'][0]}: game {one_sided['game'][0]}"
+        raise InputError(f"{where} doesn't show both teams. Give the whole game, or remove its rows.")
     stage = GAME.str.extract(NBA_ID, 2).replace_strict(STAGES, default=REGULAR)
     decided = pl.coalesce("home_score", "home_points") != pl.coalesce("away_score", "away_points")
     over = (pl.col("periods") >= QUARTERS) & (pl.col("clock") <= LAST_SECONDS) & decided
@@ -167,9 +163,10 @@ def _doubts(events: pl.DataFrame, games: pl.DataFrame) -> list[str]:
             absent, pl.col("player").is_not_null()
         ),
     }
-    return [note for words, rows in doubts.items() for note in _count(words, rows["game"].unique())]
+    return [note for words, rows in doubts.items() for note in counted(words, rows["game"].unique())]
 
 
-def _count(words: str, games: pl.Series) -> list[str]:
-    some = ", ".join(games.sort().head(3)) + (", ..." if len(games) > 3 else "")
-    return [f"{words}: {len(games)} ({some})."] if len(games) else []
+def counted(words: str, cases: Collection[str] | pl.Series) -> list[str]:
+    """A note with the number of cases and the first few, if there are any."""
+    some = ", ".join(sorted(cases)[:3]) + (", ..." if len(cases) > 3 else "")
+    return [f"{words}: {len(cases)} ({some})."] if len(cases) else []

@@ -22,7 +22,7 @@ def is_document(file: File) -> bool:
 
 def document_keys(file: File) -> tuple[str, ...]:
     """The quoted words near the start, among which are the names of the fields."""
-    words = re.findall(rb'"(\w{4,30})"', file.content[: HEAD_BYTES // 8].replace(b"\0", b""))
+    words = re.findall(rb'"(\w{2,30})"', file.content[: HEAD_BYTES // 8].replace(b"\0", b""))
     return tuple(word.decode() for word in dict.fromkeys(words))
 
 

@@ -27,6 +27,7 @@ SCHEMA = {
 }
 MOST_PERIODS = 20
 LONGEST_PERIOD = 1200
+ISO_CLOCK = r"^PT(\d+)M([\d.]+)S$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ class Feed:
 
 def whole(column: str) -> pl.Expr:
     """A whole number, which a trip through pandas or a spreadsheet may have left as `4.0`."""
-    return pl.col(column).str.strip_suffix(".0").str.strip_suffix(",0").cast(pl.Int64, strict=False)
+    number = pl.col(column).str.strip_suffix(",0").cast(pl.Float64, strict=False)
+    return pl.when(number == number.floor()).then(number).cast(pl.Int64, strict=False).alias(column)
 
 
 def person(column: str) -> pl.Expr:
@@ -54,21 +56,6 @@ def person(column: str) -> pl.Expr:
 
 def kind_of(code: pl.Expr, kinds: Mapping[str, str] | Mapping[int, str]) -> pl.Expr:
     return code.replace_strict(kinds, default="other", return_dtype=pl.String).fill_null("other")
-
-
-def iso_clock(column: str) -> pl.Expr:
-    """The seconds in `PT11M41.00S`."""
-    return clock_seconds(column, r"^PT(\d+)M([\d.]+)S$")
-
-
-def clock_seconds(column: str, pattern: str) -> pl.Expr:
-    """The seconds in a text of which a pattern captures minutes and seconds."""
-    parts = (
-        pl.col(column)
-        .str.extract_groups(pattern)
-        .cast(pl.Struct({"1": pl.Float64, "2": pl.Float64}), strict=False)
-    )
-    return parts.struct.with_fields(seconds=pl.field("1") * 60 + pl.field("2")).struct["seconds"]
 
 
 def trip(text: pl.Expr) -> dict[str, pl.Expr]:
@@ -87,32 +74,27 @@ def rebound_kind(description: pl.Expr) -> pl.Expr:
         pl.when(own).then(description).str.extract(rf"{side}:(\d+)").cast(pl.Int64, strict=False)
         for side in ("Off", "Def")
     )
-    raised = (offensive > 0) & (
-        defensive == defensive.min().over("source", "game", "player", offensive.alias("count"))
-    )
+    raised = (offensive > 0) & (defensive == defensive.min().over("game", "player", offensive.alias("count")))
     side = pl.when(raised).then(pl.lit("offensive_rebound")).otherwise(pl.lit("defensive_rebound"))
     return pl.when(own).then(side).otherwise("kind")
 
 
-def timed(cells: pl.DataFrame, game: str, time: str, clock: pl.Expr) -> pl.DataFrame:
-    """Adds what every event needs: source, game, period and clock. `game` and `time` name the file's columns."""
-    period = whole("period")
-    cells = cells.with_columns(seconds=clock)
-    refuse(cells, pl.col(game).is_null(), f"{game} is empty. Give the game's id, or remove the row.")
-    for column, fits, example in [
-        ("period", period.is_between(1, MOST_PERIODS), "a period, such as 1"),
-        (time, pl.col("seconds").is_between(0, LONGEST_PERIOD), "the time left in the period"),
-    ]:
-        refuse(
-            cells,
-            ~fits.fill_null(False),
-            f"{column} '{{{column}}}' is not {example}. Mend or remove the row.",
-        )
-    ids = cells[game].unique()
+def timed(cells: pl.DataFrame, time: str, pattern: str) -> pl.DataFrame:
+    """Adds source, game, period and clock. A pattern captures the minutes and seconds in column `time`."""
+    refuse(cells, pl.col("game_id").is_null(), "game_id is empty. Give the game's id, or remove the row.")
+    ids, times = cells["game_id"].unique(), cells[time].unique()
     # An NBA id gets its leading zeros back, and loses a spreadsheet's ="...".
-    mended = ids.str.extract(r'^=?"?([0-9]{8,10})(?:[.,]0)?"?$').str.zfill(10).fill_null(ids)
+    games = ids.str.extract(r'^=?"?([0-9]{8,10})(?:[.,]0)?"?$').str.zfill(10).fill_null(ids)
+    minutes, seconds = (times.str.extract(pattern, group).cast(pl.Float64, strict=False) for group in (1, 2))
+    period, clock = whole("period"), pl.col(time).replace_strict(times, 60 * minutes + seconds)
+    for column, fits, wanted in [
+        ("period", period.is_between(1, MOST_PERIODS), "a period, such as 1"),
+        (time, clock.is_between(0, LONGEST_PERIOD), "the time left in the period"),
+    ]:
+        bad = cells.filter(~fits.fill_null(False)).with_columns(cell=pl.col(column).fill_null(""))
+        refuse(bad, pl.lit(True), f"{column} {{cell!r}} is not {wanted}. Mend or remove the row.")
     return cells.with_columns(
-        period, source=FILE, game=pl.col(game).replace_strict(ids, mended), clock="seconds"
+        period, source=FILE, game=pl.col("game_id").replace_strict(ids, games), clock=clock
     )
 
 

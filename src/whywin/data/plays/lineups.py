@@ -93,7 +93,7 @@ def _seen(events: pl.DataFrame) -> dict[Side, dict[int, bool]]:
 
 
 def _starters(seen: dict[int, bool], before: Five, gaps: Counter[str]) -> Five:
-    """A gap is filled only if the players who ended the last period and are silent in this one fit it exactly."""
+    """A gap is filled only if those who ended the last period, and are silent in this one, fit it."""
     five = [player for player, started in seen.items() if started]
     silent = [player for player in before if player not in seen and player != UNKNOWN]
     if len(five) + len(silent) == PLACES:

@@ -1,8 +1,8 @@
-"""NBA liveData: ids for everyone in a play, a row each for who leaves and who enters, and no word of who is at home."""
+"""NBA liveData: ids for everyone in a play, a row each for who leaves and who enters, and no home side."""
 
 import polars as pl
 
-from whywin.data.plays.feed import Feed, as_feed, iso_clock, kind_of, person, timed, trip, whole
+from whywin.data.plays.feed import ISO_CLOCK, Feed, as_feed, kind_of, person, timed, trip, whole
 
 MARKS = ("action_type", "order_number", "person_id")
 NEEDS = ("game_id", "order_number", "period", "clock", "action_type", "sub_type", "person_id")
@@ -17,7 +17,7 @@ KIND, ACTION, DETAIL = pl.col("kind"), pl.col("action"), pl.col("detail")
 
 
 def parse(cells: pl.DataFrame) -> Feed:
-    events = timed(cells, "game_id", "clock", iso_clock("clock")).with_columns(
+    events = timed(cells, "clock", ISO_CLOCK).with_columns(
         action=pl.col("action_type").str.to_lowercase(),
         detail=pl.col("sub_type").str.to_lowercase(),
         number=whole("order_number"),
@@ -89,7 +89,7 @@ def _at_home() -> pl.Expr:
 
 
 def _paired(events: pl.DataFrame) -> pl.DataFrame:
-    """One row a substitution: at one stop of the clock, a team's n-th player out makes way for its n-th player in."""
+    """One row a substitution: at one stoppage, a team's n-th player out makes way for its n-th in."""
     stop = ["source", "game", "period", "clock", "team"]
     enters = ((KIND == "substitution") & (DETAIL == "in")).fill_null(False)
     events = events.with_columns(

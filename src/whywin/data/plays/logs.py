@@ -4,7 +4,7 @@ import polars as pl
 
 from whywin.data.cells import refuse
 from whywin.data.dates import dates
-from whywin.data.plays.feed import Feed, as_feed, clock_seconds, ids_for, kind_of, timed, whole
+from whywin.data.plays.feed import Feed, as_feed, ids_for, kind_of, timed, whole
 from whywin.data.plays.plays import AWAY, HOME
 
 PEOPLE = {
@@ -17,8 +17,8 @@ PEOPLE = {
 PEOPLE |= {slot: slot for slot in HOME + AWAY}
 MARKS = ("h1", "a1", "event_type")
 NEEDS = ("game_id", "period", "remaining_time", "team", "event_type", "type", "points", "num", "outof")
-NEEDS += ("home_score", "away_score", *PEOPLE.values())
-USES = ("date", "play_id")
+NEEDS += ("play_id", "home_score", "away_score", *PEOPLE.values())
+USES = ("date",)
 KINDS = {
     "shot": "shot",
     "miss": "shot",
@@ -35,8 +35,7 @@ KINDS = {
 
 
 def parse(cells: pl.DataFrame) -> Feed:
-    clock = clock_seconds("remaining_time", r"(\d+):([\d.]+)(?: ?[AaPp][Mm])?$")
-    cells = timed(cells, "game_id", "remaining_time", clock)
+    cells = timed(cells, "remaining_time", r"(\d+):([\d.]+)(?: ?[AaPp][Mm])?$")
     odd = pl.col("points").is_not_null() & ~whole("points").is_between(0, 3).fill_null(False)
     refuse(cells, odd, "points '{points}' is not 0, 1, 2 or 3. Mend or remove the row.")
     ids, names = ids_for(pl.concat([cells[column].unique() for column in PEOPLE.values()]).drop_nulls())
@@ -75,10 +74,12 @@ def _kind() -> pl.Expr:
 
 
 def _at_home() -> pl.Expr:
-    """No row says it, so a team is at home if that is the five in which its players mostly stand."""
-    stands = [pl.any_horizontal(pl.col("player") == pl.col(slot) for slot in five) for five in (HOME, AWAY)]
-    votes = (stands[0].cast(pl.Int32) - stands[1].cast(pl.Int32)) * (pl.col("kind") != "jump_ball")
-    votes = votes.sum().over("source", "game", "team")
-    return pl.when(pl.col("team").is_not_null()).then(
-        votes.sign().replace_strict({1: True, -1: False}, default=None)
+    """No row says it. It shows in the five that the player stands in, or else that his team's mostly do."""
+    someone = pl.coalesce("entering", "player")
+    home, away = (
+        pl.any_horizontal(someone.eq_missing(pl.col(slot)) for slot in five) for five in (HOME, AWAY)
     )
+    stands = pl.when(someone.is_not_null() & (home != away)).then(home)
+    # At a jump ball, the team is the one that wins it.
+    usually = pl.when(pl.col("kind") != "jump_ball").then(stands).mean().over("source", "game", "team") > 0.5
+    return pl.coalesce(stands, pl.when(pl.col("team").is_not_null()).then(usually))

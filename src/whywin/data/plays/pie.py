@@ -49,7 +49,7 @@ def game_windows(plays: Plays, window: str) -> pl.DataFrame:
 def player_states(
     plays: Plays, squad: pl.DataFrame, windows: pl.DataFrame, window: str, raw: bool
 ) -> pl.DataFrame:
-    """A row for each window that a player of the squad played in: seconds, PIE's terms, `value` and `state`."""
+    """A row for each window that one of the squad played in: seconds, PIE's terms, value and state."""
     keys, start, end = ["game", "period", "part", "player_id"], pl.col("start"), pl.col("end")
     events = _with_part(plays.events, plays.periods, window)
     terms = pl.concat(

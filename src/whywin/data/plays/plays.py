@@ -54,7 +54,7 @@ class Plays:
 
     @cached_property
     def periods(self) -> pl.DataFrame:
-        """game, period, and the elapsed seconds at its `start` and `end`; `length` is what the clock allows."""
+        """game, period, the elapsed seconds at its `start` and `end`, and its `length` by the clock."""
         clock, elapsed = pl.col("clock"), pl.col("elapsed")
         length = (clock.max() / 60).ceil() * 60
         return self.events.group_by("game", "period", maintain_order=True).agg(

@@ -1,7 +1,8 @@
 """Play-by-play from files, folders, archives or frames, in any provider's layout."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePath
 from types import ModuleType
@@ -9,21 +10,22 @@ from types import ModuleType
 import polars as pl
 
 from whywin.data.delimited import HEAD_BYTES
+from whywin.data.games import Games
 from whywin.data.headers import squeezed
-from whywin.data.limits import EVENTS
 from whywin.data.plays import live, logs, stats_v2, stats_v3
-from whywin.data.plays.assemble import assemble
+from whywin.data.plays.assemble import assemble, counted
 from whywin.data.plays.documents import document_keys, document_table, is_document
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.plays import Plays
 from whywin.data.sources import File
-from whywin.data.tables import FILE, FRAME, TableSource, header_of, parts, raw_table, stack
+from whywin.data.tables import CELLS, FILE, FRAME, TableSource, header_of, parts, raw_table, stack
 from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
 
-# A provider's module has `parse`, the columns that MARK its layout, those it NEEDS and those it USES if there.
+# Each has `parse`, and three lists of columns: MARKS tell its layout, NEEDS must be there, and USES may be.
 PROVIDERS = (logs, stats_v2, live, stats_v3)
 KNOWN = frozenset(squeezed(column) for provider in PROVIDERS for column in provider.NEEDS + provider.USES)
+MISSING = ["NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "None", "NULL", "null"]  # as R, pandas and SQL write it
 BATCH_ROWS = 150_000  # of text cells at a time, which take far more memory than events do
 
 
@@ -34,26 +36,33 @@ def read_plays(*sources: TableSource | Plays) -> Plays:
     """
     if len(sources) == 1 and isinstance(sources[0], Plays):
         return sources[0]
-    others: list[str] = []
-    feeds = list(_feeds(sources, others))
+    others: dict[str, InputError | None] = {}
+    feeds = list(_feeds([source for source in sources if not isinstance(source, Games)], others))
     if not feeds:
+        faults = [fault for fault in others.values() if fault]
+        if faults and len(faults) == len(others):
+            raise faults[0]
         raise MissingDataError(
             f"No play-by-play was found in {source_name(sources)}: give NBA logs with lineups, "
             "or files of PlayByPlayV2, PlayByPlayV3 or liveData."
         )
-    some = ", ".join(PurePath(name).name for name in others[:3]) + (", ..." if others[3:] else "")
-    notes = [f"Files that hold no play-by-play, left out: {len(others)} ({some})."] if others else []
+    notes = counted("Files that hold no play-by-play, left out", [PurePath(name).name for name in others])
     return assemble(feeds, source_name(sources), notes)
 
 
 def is_plays(source: TableSource) -> bool:
     """Whether a file, or any in a folder or an archive, starts like play-by-play."""
-    try:
-        return isinstance(source, Plays) or any(
-            _provider(_keys(part)) for part in parts(source, head=HEAD_BYTES)
-        )
-    except InputError:
-        return False
+    return isinstance(source, Plays) or any_header(source, lambda part: _provider(_keys(part)))
+
+
+def any_header(source: TableSource, fits: Callable[[File | pl.DataFrame], object]) -> bool:
+    """Whether the start of any of a source's files fits. One that can't be read doesn't."""
+    with suppress(InputError):
+        for part in parts(source, head=HEAD_BYTES):
+            with suppress(InputError):
+                if fits(part):
+                    return True
+    return False
 
 
 def source_name(sources: tuple[TableSource, ...]) -> str:
@@ -64,61 +73,65 @@ def source_name(sources: tuple[TableSource, ...]) -> str:
     return ", ".join(names[:2]) + (f" and {len(names) - 2} more" if names[2:] else "") or "no source"
 
 
-def _feeds(sources: tuple[TableSource, ...], others: list[str]) -> Iterator[Feed]:
-    """Small files are parsed together, since each step has a cost of its own."""
+def _feeds(sources: list[TableSource], others: dict[str, InputError | None]) -> Iterator[Feed]:
+    """Small files are parsed together, since each step has a cost of its own. `others` gets the rest."""
     batches: dict[ModuleType, list[pl.DataFrame]] = defaultdict(list)
-    rows: dict[ModuleType, int] = defaultdict(int)
+    rows = Counter[ModuleType]()
     for part in track((part for source in sources for part in parts(source)), "Reading play-by-play"):
-        provider, cells = _cells(part)
-        if provider is None or cells.is_empty():
-            others.append(part.name if isinstance(part, File) else FRAME)
+        name = part.name if isinstance(part, File) else FRAME
+        try:
+            provider = _provider(_keys(part))
+        except InputError as fault:
+            others[name] = fault
             continue
-        batches[provider].append(cells)
-        rows[provider] += cells.height
-        if rows[provider] > BATCH_ROWS:
-            del rows[provider], part, cells
-            yield from _parse(provider, batches.pop(provider))
+        if provider is None:
+            others[name] = None
+        elif (cells := _cells(provider, name, part)).is_empty():
+            others[name] = InputError(f"{name} has no plays in it. Download the game again.")
+        else:
+            batches[provider].append(cells)
+            rows[provider] += cells.height
+            if rows[provider] > BATCH_ROWS:
+                yield from _parse(provider, batches.pop(provider), rows.pop(provider) // BATCH_ROWS)
     for provider, tables in batches.items():
-        yield from _parse(provider, tables)
+        yield from _parse(provider, tables, 1)
 
 
-def _parse(provider: ModuleType, tables: list[pl.DataFrame]) -> Iterator[Feed]:
-    cells = stack(tables)
-    tables.clear()
-    if cells.height:
-        absent = [column for column in provider.USES if column not in cells.columns]
-        yield provider.parse(cells.with_columns(pl.lit(None, pl.String).alias(column) for column in absent))
+def _parse(provider: ModuleType, tables: list[pl.DataFrame], shares: int) -> Iterator[Feed]:
+    """In several shares, each of whole games, if there are many rows."""
+    table = pl.concat(tables, how="diagonal")
+    table = table.with_columns(
+        pl.lit(None, pl.String).alias(name) for name in provider.USES if name not in table
+    )
+    share = table["game_id"].fill_null("").rank("dense") % shares
+    for turn in range(shares):
+        cells = stack([table.filter(share == turn)])
+        if cells.height:
+            yield provider.parse(cells.with_columns(pl.when(~CELLS.is_in(MISSING)).then(CELLS).name.keep()))
 
 
-def _cells(part: File | pl.DataFrame) -> tuple[ModuleType | None, pl.DataFrame]:
-    """A file's provider, and the columns that it takes, under its names for them."""
-    name = part.name if isinstance(part, File) else FRAME
+def _cells(provider: ModuleType, name: str, part: File | pl.DataFrame) -> pl.DataFrame:
+    """The columns that a provider takes, under its names for them."""
     if isinstance(part, File) and is_document(part):
-        if not _provider(_keys(part)):
-            return None, pl.DataFrame()
         part = document_table(part, KNOWN)
-    header = _keys(part)
-    if not (provider := _provider(header)):
-        return None, pl.DataFrame()
-    spelled = _spelled(provider, header)
+        if part.is_empty():
+            return part
+    spelled = _spelled(provider, _keys(part))
     if missing := [column for column in provider.NEEDS if column not in spelled.values()]:
         raise InputError(
-            f"{name} is play-by-play without the columns {', '.join(missing)}. Save it with all of its columns."
+            f"{name} is play-by-play without {', '.join(missing)}. Save it with all its columns."
         )
-    cells = raw_table(part, KNOWN, spelled, EVENTS)
+    cells = raw_table(part, KNOWN, spelled)
     cells = cells.with_columns(pl.lit(name).alias(FILE)) if isinstance(part, pl.DataFrame) else cells
     renamed = {key: column for key, column in spelled.items() if key != column}
-    return provider, cells.rename(renamed) if renamed else cells
+    return cells.rename(renamed) if renamed else cells
 
 
 def _keys(part: File | pl.DataFrame) -> tuple[str, ...]:
     """A table's header, or the words that a JSON document starts with."""
     if isinstance(part, File) and is_document(part):
         return document_keys(part)
-    try:
-        return tuple(header_of(part, KNOWN))
-    except InputError:
-        return ()
+    return tuple(header_of(part, KNOWN))
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,6 @@ from whywin.data.cells import refuse
 from whywin.data.plays.feed import (
     Feed,
     as_feed,
-    clock_seconds,
     kind_of,
     person,
     rebound_kind,
@@ -18,10 +17,10 @@ from whywin.data.plays.feed import (
 from whywin.data.tables import ROW
 
 MARKS = ("eventmsgtype",)
-NEEDS = ("game_id", "eventmsgtype", "eventmsgactiontype", "period", "pctimestring", "score")
+NEEDS = ("game_id", "eventnum", "eventmsgtype", "eventmsgactiontype", "period", "pctimestring", "score")
 NEEDS += ("homedescription", "visitordescription", "person1type", "player1_team_abbreviation")
 NEEDS += tuple(f"player{who}_{field}" for who in "123" for field in ("id", "name"))
-USES = ("eventnum",)
+USES = ()
 KINDS = {1: "shot", 2: "shot", 3: "free_throw", 4: "team_rebound", 5: "turnover", 6: "foul"}
 KINDS |= {8: "substitution", 10: "jump_ball", 12: "period", 13: "period"}
 MADE, MISSED = 1, 2
@@ -33,7 +32,7 @@ PLAYER_TYPES = [4, 5]
 
 def parse(cells: pl.DataFrame) -> Feed:
     # A spreadsheet takes 11:41 for hours and minutes, and adds seconds.
-    cells = timed(cells, "game_id", "pctimestring", clock_seconds("pctimestring", r"(\d+):([\d.]+)"))
+    cells = timed(cells, "pctimestring", r"(\d+):([\d.]+)")
     refuse(
         cells,
         whole("eventmsgtype").is_null(),

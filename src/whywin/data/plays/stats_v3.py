@@ -3,9 +3,9 @@
 import polars as pl
 
 from whywin.data.plays.feed import (
+    ISO_CLOCK,
     Feed,
     as_feed,
-    iso_clock,
     kind_of,
     person,
     rebound_kind,
@@ -47,7 +47,7 @@ KIND, TEXT, ACTION = pl.col("kind"), pl.col("description"), pl.col("action")
 
 
 def parse(cells: pl.DataFrame) -> Feed:
-    events = timed(cells, "game_id", "clock", iso_clock("clock")).with_columns(
+    events = timed(cells, "clock", ISO_CLOCK).with_columns(
         action=pl.col("action_type").str.to_lowercase(),
         detail=pl.col("sub_type").str.to_lowercase(),
         number=whole("action_number"),

@@ -97,7 +97,7 @@ def _sightings(events: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
 
 
 def _around(fits: pl.DataFrame, sightings: pl.DataFrame) -> pl.DataFrame:
-    """For each candidate: `stays_on` after his last sighting in the period, `was_on` before his next, at `seen`."""
+    """For each candidate: `stays_on` after his last sighting, and `was_on` before his next, at `seen`."""
     pairs = fits.select(*PERIOD, "position", "second").join(
         sightings.rename({"position": "seen"}), on=[*PERIOD, "second"], how="left"
     )
