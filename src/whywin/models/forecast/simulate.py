@@ -38,7 +38,7 @@ def simulate(
 ) -> Odds:
     """Finishes the last season many times, or the one under way on the morning of `as_of`.
 
-    `bracket` is a file or frame, or Kaggle's two. `what_if` settles games, as in `"A 2-1 B"` or `"A beats B"`.
+    `bracket` is a file or frame, or Kaggle's two. `what_if` settles games: `"A 2-1 B"` or `"A beats B"`.
     `replay` starts the season again with today's ratings. `model` is a name, or a fitted or saved model,
     which for a bracket can also be the source. `options` are those of `LeagueOptions` and of `rate`.
     """

@@ -52,7 +52,7 @@ class Knockout:
         )
 
     def tally(self, runs: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Summed over runs: each team's series won, and whether it gets within 0, 1, ... wins of the title."""
+        """Summed over runs: each team's series won, and its chance to get 0, 1, ... wins from the title."""
         teams = len(self.strengths.teams)
         reached, batch = np.zeros((teams, teams)), max(4 * BATCH_CELLS // teams**2, 1)
         for start in range(0, runs, batch):

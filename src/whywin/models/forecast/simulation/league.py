@@ -13,7 +13,7 @@ from whywin.data.games import IS_PLAYED, Games, team_positions
 from whywin.errors import InputError
 from whywin.models.forecast.simulation import remaining
 from whywin.models.forecast.simulation.odds import LeagueOdds
-from whywin.models.forecast.simulation.rules import Rules
+from whywin.models.forecast.simulation.rules import Points, Rules
 from whywin.models.forecast.simulation.sampling import by_model
 from whywin.models.forecast.simulation.seasons import Play, Schedule, Seasons
 from whywin.models.forecast.simulation.standings import Standings
@@ -85,7 +85,7 @@ class LeagueOptions:
     """Those of `simulate` that shape a league table."""
 
     league: str | None = None
-    points: str | Sequence[float] | None = None
+    points: Points = None
     tie_break: Sequence[str] = ()
     deduct: Sequence[str] = ()
     top: int | None = None
@@ -167,7 +167,7 @@ def _league(study: Study, games: Games, options: LeagueOptions, deductions: Floa
 
 
 def _spans(games: Games, standings: Standings, options: LeagueOptions) -> tuple[int, int]:
-    """A soccer league of the usual size and shape shows its top four and relegates three, or its known number."""
+    """A soccer league of the usual shape shows its top four, and relegates three or its known number."""
     teams = len(standings.teams)
     usual = standings.rules.win == 3 and teams >= 16 and len(games) == teams * (teams - 1)
     code = games.table.get_column("league", default=[""])[0]

@@ -54,7 +54,8 @@ class Odds(Result):
 
     def summary(self) -> str:
         ratings = f"averaged over {self.runs:,} draws of" if self.runs > 1 else "for"
-        return f"{self.headline()} The chances are exact {ratings} the {self.model} model's ratings, with {self.rules}."
+        basis = f"{ratings} the {self.model} model's ratings, with {self.rules}"
+        return f"{self.headline()} These are exact chances, {basis}."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -102,8 +103,8 @@ class LeagueOdds(Odds):
         if not self.games_left:
             advice = "For odds, give --as-of DATE, or --replay to play the season again."
             return f"{self.headline()} No game is left to play. Rules: {self.rules}. {advice}"
+        games = f"{self.games_left:,} {'' if self.replayed else 'remaining '}games"
         return (
-            f"{self.headline()} The {self.games_left:,} {'' if self.replayed else 'remaining '}games were played "
-            f"{self.runs:,} times by the {self.model} model; low to high holds 95% of a team's final {self.unit}. "
-            f"Rules: {self.rules}."
+            f"{self.headline()} The {games} were played {self.runs:,} times by the {self.model} model; "
+            f"low to high holds 95% of a team's final {self.unit}. Rules: {self.rules}."
         )

@@ -37,20 +37,27 @@ def as_of_day(games: Games, day: dt.date | None) -> tuple[Games, Games]:
 
 
 def leagues_of(season: Games, wanted: str | None = None) -> dict[str, Games]:
-    """The regular games of each league. A team belongs to the one it plays most in, which leaves cups out."""
+    """The regular games of each league. Cup games, between teams that play most in another, are left out."""
     table = season.in_league(wanted).table.filter(~pl.col("playoff"))
     if table.is_empty():
         raise MissingDataError(
             "The season has play-off games only, so add its regular games or --bracket FILE."
         )
-    if "league" not in table or table["league"].n_unique() < 2:
+    if not (own := own_leagues(table)):
         return {"": Games(table)}
-    table = table.with_columns(pl.col("league").fill_null(""))
-    entries = table.unpivot(PAIR, index="league").group_by("value", "league").len()
-    own = dict(entries.sort("len", "league").select("value", "league").iter_rows())
-    table = table.filter(pl.all_horizontal(pl.col(PAIR).replace_strict(own) == pl.col("league")))
+    table = table.filter(
+        pl.all_horizontal(pl.col(PAIR).replace_strict(own) == pl.col("league").fill_null(""))
+    )
     parts = table.partition_by("league", as_dict=True)
-    return {str(name): Games(parts[name,]) for (name,) in sorted(parts)}
+    return dict(sorted((str(name or ""), Games(part)) for (name,), part in parts.items()))
+
+
+def own_leagues(table: pl.DataFrame) -> dict[str, str]:
+    """The league that each team plays most in. Empty if the games are all of one."""
+    if "league" not in table or table["league"].n_unique() < 2:
+        return {}
+    entries = table.unpivot(PAIR, index="league").group_by("value", pl.col("league").fill_null("")).len()
+    return dict(entries.sort("len", "league").select("value", "league").iter_rows())
 
 
 def games_each(table: pl.DataFrame) -> Ints:

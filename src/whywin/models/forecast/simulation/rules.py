@@ -19,6 +19,8 @@ HEAD_TO_HEAD_FIRST = {"SP1", "SP2", "I1", "I2", "P1", "T1", "G1"}  # football-da
 LARGEST_LEAGUE = 40
 CLOSE_LOSS, BONUS_TRIES = 7, 4
 
+Points = str | Sequence[float] | None
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -32,9 +34,7 @@ class Rules:
     tie_breaks: tuple[str, ...] = ("difference", "scored")
 
     @classmethod
-    def of(
-        cls, games: Games, points: str | Sequence[float] | None = None, tie_breaks: Sequence[str] = ()
-    ) -> Rules:
+    def of(cls, games: Games, points: Points = None, tie_breaks: Sequence[str] = ()) -> Rules:
         """The rules that the games suggest, with what the user set in their place."""
         rules = _usual(games)
         if points is not None:
@@ -66,19 +66,23 @@ class Rules:
         return points
 
     def awards(self, played: pl.DataFrame) -> Floats:
-        """(2, n): what winners and losers have earned, extra points included, or one column if it is fixed."""
+        """(2, n): what winners and losers have earned with extra points, or one column if it is fixed."""
         decided = played.filter(pl.col("home_score") != pl.col("away_score"))
         if decided.is_empty() or not (self.bonuses or self.overtime_loss != self.loss):
             return np.array([[self.win], [self.loss]])
         return np.sort(self.earned(decided))[:, ::-1].T
 
-    def __str__(self) -> str:
-        extras = [f"{self.loss:g} for a loss"] * bool(self.loss)
+    @property
+    def scoring(self) -> str:
+        extras = [f"{self.draw:g} for a draw"] * (self.overtime_loss == self.loss)
         extras += [f"{self.overtime_loss:g} for a loss in overtime"] * (self.overtime_loss != self.loss)
+        extras += [f"{self.loss:g} for a loss"] * bool(self.loss)
         extras += ["a bonus for four tries or for losing by seven or less"] * self.bonuses
-        points = ", ".join([f"{self.win:g} points for a win", f"{self.draw:g} for a draw", *extras])
+        return "most wins" if self.unit == "wins" else ", ".join([f"{self.win:g} points for a win", *extras])
+
+    def __str__(self) -> str:
         breaks = ", ".join(name.replace("_", " ") for name in (*self.tie_breaks, "lot"))
-        return f"{'most wins' if self.unit == 'wins' else points}; ties go by {breaks}"
+        return f"{self.scoring}; ties go by {breaks}"
 
 
 def _usual(games: Games) -> Rules:

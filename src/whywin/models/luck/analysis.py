@@ -1,0 +1,120 @@
+"""How much of a season is chance, and who got lucky."""
+
+import numpy as np
+import polars as pl
+
+from whywin.data.games import IS_PLAYED, Games
+from whywin.data.read import GamesSource, read_games
+from whywin.errors import MissingDataError, check_count, unknown
+from whywin.models.forecast.simulation.remaining import own_leagues
+from whywin.models.forecast.simulation.rules import Points, Rules
+from whywin.models.forecast.simulation.seasons import Schedule, Seasons
+from whywin.models.luck.ceiling import ceiling
+from whywin.models.luck.clusters import Clusters
+from whywin.models.luck.coin_flips import coin_flip_seasons, coin_flip_share, shuffled
+from whywin.models.luck.deserved import Deserts, evidence, underlying_play
+from whywin.models.luck.profiles import Profiler
+from whywin.models.luck.result import Luck
+from whywin.models.luck.shares import DISTANCES, WinShares, kolmogorov_smirnov
+
+SCHEDULES = ("real", "random")
+FEWEST_GAMES, FEW_EACH, MANY_TEAMS = 5, 10, 100
+DECIDED = pl.col("home_score") != pl.col("away_score")
+
+
+def luck(
+    source: GamesSource,
+    *,
+    season: str | int | None = None,
+    league: str | None = None,
+    playoffs: bool = True,
+    points: Points = None,
+    clusters: int | None = None,
+    distance: str = "variance",
+    schedule: str = "real",
+    runs: int = 2000,
+    seed: int = 0,
+) -> Luck:
+    """Analyzes one season, by default the last in which the teams have played at least twice.
+
+    `points` is for a win, a draw and a loss; `clusters` fixes their number. The coin-flip share is fitted by
+    `distance` (variance, ks or chi-squared) on the real or a random `schedule`. `runs` seasons are simulated.
+    """
+    check_count("runs", runs, 1)
+    check_count("seed", seed, 0)
+    for name, typed, known in [("distance", distance, DISTANCES), ("schedule", schedule, SCHEDULES)]:
+        if typed not in known:
+            raise unknown(name, typed, known)
+    every = read_games(source, season=season).in_league(league)
+    games = _last_season(every.where(IS_PLAYED & (~pl.col("playoff") | playoffs)))
+    if clusters is not None:
+        check_count("clusters", clusters, 1, len(games.teams))
+    rules, model, rng = Rules.of(games, points), underlying_play(games), np.random.default_rng(seed)
+    teams, split = Deserts(games, model, rules).tables()
+    limit = ceiling(games, seed=seed)
+
+    margins = games.pair() @ [[1.0], [-1.0]]
+    real = Schedule(games.sides[decided := margins[:, 0] != 0], len(games.teams))
+    observed = WinShares.of([Seasons(real, margins[decided])])
+    flipped_on = real if schedule == "real" else shuffled(real, seed)
+    share = coin_flip_share(observed, flipped_on, distance, seed)
+    by_coins = coin_flip_seasons(flipped_on, share, runs, seed)
+    groups = Clusters.of(Profiler.of(games), np.ones(len(games), bool), clusters, rng)
+    held_out = groups.held_out_accuracy(rng)
+    by_clusters = WinShares.of(real.simulate(groups.play, runs, rng))
+    return Luck(
+        teams=_with_leagues(teams, games),
+        split=split,
+        unit=rules.unit,
+        basis=("score", *evidence(games)),
+        season=games.seasons[0],
+        games=len(games),
+        ceiling=limit.estimate,
+        ceiling_low=limit.low,
+        ceiling_high=limit.high,
+        coin_flip_share=share,
+        coin_flip_distance=kolmogorov_smirnov(observed, by_coins),
+        clusters=groups,
+        cluster_held_out=held_out,
+        cluster_distance=kolmogorov_smirnov(observed, by_clusters),
+        win_shares=_binned(real, observed=observed, coin_flips=by_coins, clusters=by_clusters),
+        notes=(*every.notes, *_notes(every, games, rules, model.converged)),
+    )
+
+
+def _last_season(games: Games) -> Games:
+    """With enough decided games. One that has only just begun gives way to the one before."""
+    teams = pl.concat([pl.col("home"), pl.col("away")]).n_unique()
+    seasons = games.table.group_by("season", maintain_order=True).agg(
+        decided=DECIDED.sum(), begun=pl.len() >= teams
+    )
+    usable = seasons.filter(pl.col("decided") >= FEWEST_GAMES).sort("begun", maintain_order=True)
+    if usable.is_empty():
+        raise MissingDataError(f"Luck needs a season with at least {FEWEST_GAMES} games that had a winner.")
+    return games.in_season(usable["season"][-1])
+
+
+def _with_leagues(teams: pl.DataFrame, games: Games) -> pl.DataFrame:
+    leagues = own_leagues(games.table)
+    return teams.with_columns(league=pl.col("team").replace_strict(leagues)) if leagues else teams
+
+
+def _binned(schedule: Schedule, **distributions: WinShares) -> pl.DataFrame:
+    """Bins narrower than one game would be empty by turns."""
+    bins = int(min(20 if schedule.teams > MANY_TEAMS else 10, max(np.median(schedule.games), 1)))
+    columns = {name: shares.binned(bins) for name, shares in distributions.items()}
+    return pl.DataFrame({"win_share": np.arange(bins + 1) / bins, **columns})
+
+
+def _notes(every: Games, games: Games, rules: Rules, converged: bool) -> list[str]:
+    playoffs, each = games.table["playoff"].sum(), 2 * len(games) / len(games.teams)
+    notes = {
+        f"Luck is that of season {games.seasons[0]}. Choose another with --season.": len(every.seasons) > 1,
+        f"Wins include {playoffs:,} play-off games. --no-playoffs leaves them out.": 0
+        < playoffs
+        < len(games),
+        f"Counted {rules.scoring}. Change that with --points.": rules.unit == "points",
+        f"With about {each:.0f} games a team, luck and strength are hard to tell apart.": each < FEW_EACH,
+        "The ratings did not converge: don't rely on the deserved records.": not converged,
+    }
+    return [note for note, applies in notes.items() if applies]
