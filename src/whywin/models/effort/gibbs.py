@@ -14,6 +14,7 @@ from whywin.arrays import Floats
 from whywin.models.effort.model import Layout
 
 STEP = 0.5  # the deviation of eta, which sigma_ability multiplies
+OVERSHOOT = 0.4  # Adler's (1981) overrelaxation: a step leans past the mean, which undoes autocorrelation
 SIGMA, NU, DRIFT = range(3)
 
 _compiled = njit(error_model="numpy", fastmath={"reassoc", "contract", "arcp"}, no_cpython_wrapper=True)
@@ -38,18 +39,18 @@ def _draw_teams(
         start, information, pull = fixed[own], 0.0, 0.0
         for slot in range(bounds[team + 1] - 1, first - 1, -1):
             variance = (STEP * drift) ** 2 if slot > first else 1 / layout.precision[own]
-            residual[game[slot]] += sign[slot] * (start + walk[slot])
-            information += weight[game[slot]]
-            pull += weight[game[slot]] * sign[slot] * residual[game[slot]]
+            at = game[slot]
+            without = residual[at] + sign[slot] * (start + walk[slot])
+            information, pull = information + weight[at], pull + weight[at] * sign[slot] * without
             kept = 1 / (1 + variance * information)
-            information, pull = information * kept, pull * kept
+            information, pull, residual[at] = information * kept, pull * kept, without
             work[slot, 0] = kept
             work[slot, 1] = variance * pull + math.sqrt(variance * kept) * rng.standard_normal()
+        start = fixed[own] = work[first, 1]
         ability = 0.0
-        fixed[own] = work[first, 1]
         for slot in range(first, bounds[team + 1]):
             ability = work[slot, 0] * ability + work[slot, 1]
-            walk[slot] = ability - fixed[own]
+            walk[slot] = ability - start
             residual[game[slot]] -= sign[slot] * ability
 
 
@@ -72,7 +73,8 @@ def _step(
     for game in range(len(residual)):
         information += weight[game] * image[game] ** 2
         pull += weight[game] * image[game] * residual[game]
-    length = pull / information + rng.standard_normal() / math.sqrt(information)
+    length = (1 + OVERSHOOT) * pull / information
+    length += rng.standard_normal() * math.sqrt((1 - OVERSHOOT**2) / information)
     for effect in range(len(fixed)):
         fixed[effect] += length * direction[effect]
     for game in range(len(residual)):
@@ -117,8 +119,8 @@ def _draw_noise(
     """Slice steps (Neal 2003) along sigma_y and along its ridge with nu, and then each game's precision."""
     log_sigma, log_nu = math.log(scales[SIGMA]), math.log(scales[NU])
     height = _log_density(residual, priors, log_sigma, log_nu)
-    for move in range(2):
-        by_sigma, by_nu = (0.3, 2.5) if move else (0.6, 0.0)
+    for move in range(4):
+        by_sigma, by_nu = (0.4, 3.0) if move % 2 else (0.6, 0.0)
         floor, low = height + math.log(1 - rng.random()), -rng.random()
         high = low + 1
         while True:
@@ -129,8 +131,24 @@ def _draw_noise(
             low, high = (at, high) if at < 0 else (low, at)
         log_sigma, log_nu = log_sigma + at * by_sigma, log_nu + at * by_nu
     sigma, nu = scales[SIGMA], scales[NU] = math.exp(log_sigma), math.exp(log_nu)
+    _draw_gammas(rng, (nu + 1) / 2, weight)
     for game in range(len(residual)):
-        weight[game] = 2 * rng.standard_gamma((nu + 1) / 2) / (nu * sigma * sigma + residual[game] ** 2)
+        weight[game] *= 2 / (nu * sigma * sigma + residual[game] ** 2)
+
+
+@_compiled
+def _draw_gammas(rng: np.random.Generator, shape: float, out: Floats) -> None:
+    """Marsaglia and Tsang (2000), set up once for all draws: twice as fast as the generator's own."""
+    mode = shape - 1 / 3 + (shape < 1)
+    slope, done = 1 / math.sqrt(9 * mode), 0
+    while done < len(out):
+        normal, chance = rng.standard_normal(), 1 - rng.random()
+        cube, square = (1 + slope * normal) ** 3, normal * normal
+        # Their squeeze, tightened for large shapes, settles nearly every draw without a logarithm.
+        sure = cube > 0.125 and chance < 1 - square * square / (54 * mode)
+        if sure or (cube > 0 and math.log(chance) < square / 2 + mode * (1 - cube + math.log(cube))):
+            out[done] = mode * cube * (rng.random() ** (1 / shape) if shape < 1 else 1.0)
+            done += 1
 
 
 @njit(cache=True, error_model="numpy")

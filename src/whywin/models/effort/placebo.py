@@ -60,7 +60,10 @@ def maker(problem: Problem) -> Maker:
     if measure.mechanical:
         return Replay.of(problem)
     if measure.timing == "earlier":
-        return partial(_reordered, model, measure, measure.values(problem.season) / problem.gap_unit)
+        values = measure.values(problem.season) / problem.gap_unit
+        return partial(
+            _reordered, model, measure, values, team_part(model.sides, values[:, 0] - values[:, 1])
+        )
     return partial(_shuffled, model, team_part(model.sides, model.terms["effort"]))
 
 
@@ -77,15 +80,18 @@ def _shuffled(model: Model, usual: Floats, rng: np.random.Generator) -> Model:
     return replace(model, terms={**model.terms, "effort": gap})
 
 
-def _reordered(model: Model, measure: Measure, values: Floats, rng: np.random.Generator) -> Model:
+def _reordered(
+    model: Model, measure: Measure, values: Floats, usual: Floats, rng: np.random.Generator
+) -> Model:
     """The same games in a random order, so that other games are the recent ones.
 
-    Each game keeps its own measure. A past game's measure goes with that game's result, and so with the
-    estimate of ability: the placebo has that link too.
+    Each game keeps its own measure, which goes with its result and so with the estimate of ability. A measure
+    that runs in streaks has recent means that swing more than reordered ones, so these are stretched to match.
     """
     order = rng.permutation(len(values))
     terms = {name: column[order] for name, column in model.terms.items()}
-    terms["effort"] = measure.gap(values[order], model.sides[order])
+    swings = measure.gap(values[order], model.sides[order]) - usual[order]
+    terms["effort"] = usual[order] + swings * (model.terms["effort"] - usual).std() / swings.std()
     return replace(model, sides=model.sides[order], margin=model.margin[order], terms=terms)
 
 

@@ -13,7 +13,7 @@ from whywin.errors import InputError, MissingDataError, unknown
 from whywin.models.effort.measures import TRY_SHARE, Measure, lacks_attempts
 from whywin.models.effort.model import PAPER_PRIORS, SCALES, Model, Priors, team_part
 from whywin.models.effort.priors import on_try_scale
-from whywin.models.effort.season import choose_season, previous_ranks, season_before
+from whywin.models.effort.season import choose_season, newcomers, previous_ranks, season_before
 
 MODELS = ("I", "II", "III", "IV")
 OUTCOMES = {"tries": "tries", "points": "score"}
@@ -132,8 +132,8 @@ def _require_variation(season: Games, measure: Measure, margin: Floats, gap: Flo
         )
     if (gap - team_part(season.sides, gap)).std() <= 1e-6 * abs(gap).max():
         raise MissingDataError(
-            f"The teams' {measure.name} doesn't vary from game to game, so it can't be told from their ability. "
-            "Give --effort a measure that does, or more games for each team."
+            f"The teams' {measure.name} doesn't vary from game to game, so it can't be told from their "
+            "ability. Give --effort a measure that does, or more games for each team."
         )
 
 
@@ -192,7 +192,7 @@ def _ranks(season: Games, before: Games | None, variant: str, notes: list[str]) 
         return None
     by = "tries" if variant != "IV" and _has(before, "tries") else "points"
     note = f"Starting abilities draw on the teams' ranks by {by} in season {before.seasons[0]}"
-    new = sorted(set(season.teams) - set(before.teams))
+    new = newcomers(season, before)
     listed = ", ".join(new[:5]) + (f" and {len(new) - 5} more" if new[5:] else "")
     notes.append(f"{note}; new since then, and ranked last: {listed}." if new else f"{note}.")
     return previous_ranks(season, before, OUTCOMES[by])

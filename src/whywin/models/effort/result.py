@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats
@@ -17,14 +18,31 @@ from whywin.models.result import Result
 LUCKIEST = 5
 MISFIT = 0.01  # five features are checked, so about one sound fit in twenty is flagged
 
+ARITHMETIC = (
+    "That is no more than the placebo: try share is computed from the very tries that it explains, "
+    "so its coefficient is no evidence of motivation."
+)
+NO_EFFECT = "That is within the placebo range: these games show no effect, though they can miss a small one."
+CAUTIONS = {
+    "tries": "It is measured in the same game, so it doesn't show motivation: the score also sways a team's "
+    "choice to kick. --timing earlier tests the share in earlier games.",
+    "game": "If it is measured during the game, this doesn't show that effort wins games: it may be part of "
+    "scoring, or follow from the score. --timing earlier tests its values in earlier games; --timing before "
+    "says that it is known before kickoff.",
+    "earlier": "It is known before kickoff, so the result can't have caused it, but it may stand for form "
+    "as well as for effort.",
+    "before": "It is known before kickoff, so the result can't have caused it, though something else may "
+    "drive both.",
+}
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Effort(Result):
     """`draws` holds (chains, draws) of each parameter, and (chains, draws, teams) of the last `ability`."""
 
     FIELDS = (
-        "parameters", "placebo", "beyond_placebo", "verdict", "measure", "timing", "model", "outcome", "season",
-        "games", "abilities", "outliers", "variance_shares", "predictive_check", "paper_variance",
+        "parameters", "placebo", "beyond_placebo", "verdict", "measure", "timing", "model", "outcome",
+        "season", "games", "abilities", "outliers", "variance_shares", "predictive_check", "paper_variance",
     )  # fmt: skip
     VIEW = "effort"
 
@@ -75,11 +93,11 @@ class Effort(Result):
         elif self.timing == "earlier":
             placebo = f"It is the mean of up to {RECENT_GAMES} earlier games. The same games in random orders"
         else:
-            placebo = "Seasons with its ups and downs shuffled among the games"
+            placebo = "Placebo seasons, with its ups and downs shuffled among the games,"
         low, high, p_value = self.placebo[:3]
         return (
             f"A lead of 1 in {self.used.name} goes with {self.effect:+.3g} {self.outcome} of margin. "
-            f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.3f}). {self._finding()}"
+            f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.2g}). {self._finding()}"
         )
 
     def headline(self) -> str:
@@ -93,9 +111,10 @@ class Effort(Result):
         return f"{finding} Luck made up {self._share('luck'):.0%} of the swings in the margin."
 
     def summary(self) -> str:
+        caveat = " (arithmetic included)" if self.used.mechanical else ""
         shares = (
-            f"Of the variance of the margin, ability accounts for {self._share('ability'):z.0%}, {self.used.name} for "
-            f"{self._share('effort'):z.0%}{' (arithmetic included)' if self.used.mechanical else ''} "
+            f"Of the variance of the margin, ability accounts for {self._share('ability'):z.0%}, "
+            f"{self.used.name}{caveat} for {self._share('effort'):z.0%} "
             f"and luck, all that the model leaves unexplained, for {self._share('luck'):.0%}."
         )
         misfits = self.predictive_check.filter(pl.col("p_value") < MISFIT)["feature"]
@@ -110,8 +129,9 @@ class Effort(Result):
         named = {"effort": f"effort ({self.used.name})" if self.measure != TRY_SHARE else self.used.name}
         shares = self.variance_shares.rename({"low": "share_low", "high": "share_high"})
         title = f"Model {self.model}, season {self.season}, {self.games} games, in {self.outcome} of margin"
+        figures = self.parameters.select("mean", "sd", "low", "high")
         tables = {
-            title: self.parameters.with_columns(pl.col("name").replace(named)),
+            title: self.parameters.with_columns(pl.col("name").replace(named), *map(_three_figures, figures)),
             "Ability at the last game, against an average team": self.standings,
             "The luckiest games": self.outliers.head(LUCKIEST),
             "Shares of the margin's variance": shares.with_columns(pl.col("source").replace(named)),
@@ -137,24 +157,14 @@ class Effort(Result):
         return self.variance_shares.filter(source=source)["share"].item()
 
     def _finding(self) -> str:
-        if self.used.mechanical and not self.beyond_placebo:
-            return (
-                "That is no more than the placebo: try share is computed from the very tries that it explains, "
-                "so its coefficient is no evidence of motivation."
-            )
+        kind = "tries" if self.used.mechanical else self.timing
         if not self.beyond_placebo:
-            return "That is within the placebo range: these games show no effect, though they can miss a small one."
-        found = f"That is beyond the placebo: more {self.used.name} goes with {self._direction} results than it explains."
-        return f"{found} {CAUTIONS[self.timing] if not self.used.mechanical else CAUTIONS['tries']}"
+            return ARITHMETIC if self.used.mechanical else NO_EFFECT
+        found = f"more {self.used.name} goes with {self._direction} results than chance and ability explain"
+        return f"That is beyond the placebo: {found}. {CAUTIONS[kind]}"
 
 
-CAUTIONS = {
-    "tries": "It is measured in the same game, so it doesn't show motivation: the score also sways a team's choice "
-    "to kick. --timing earlier tests the share in earlier games.",
-    "game": "If it is measured during the game, this doesn't show that effort wins games: it may be part of scoring, "
-    "or follow from the score. --timing earlier tests earlier games' values; --timing before says that the column "
-    "is known before kickoff.",
-    "earlier": "It is known before kickoff, so the result can't have caused it, but it may stand for form as well "
-    "as for effort.",
-    "before": "It is known before kickoff, so the result can't have caused it, though something else may drive both.",
-}
+def _three_figures(column: pl.Series) -> pl.Series:
+    """Each parameter has units of its own, so no one number of decimals suits a column."""
+    texts = [np.format_float_positional(value, 3, fractional=False, trim="-") for value in column]
+    return pl.Series(column.name, [text.rjust(max(map(len, texts))) for text in texts])

@@ -108,7 +108,8 @@ def _layout(model: Model, design: Floats, precision: Floats) -> Layout:
     directions = _directions(design, precision, len(model.coefficients))
     priors = np.concatenate([model.priors[name] for name in SCALES], dtype=float)
     sign = 1.0 - 2 * (order % 2)
-    return Layout(bounds, order // 2, sign, precision, directions, directions @ design.T, priors)
+    game = (order // 2).astype(np.uint64)
+    return Layout(bounds, game, sign, precision, directions, directions @ design.T, priors)
 
 
 def _directions(design: Floats, precision: Floats, coefficients: int) -> Floats:

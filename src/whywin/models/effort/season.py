@@ -10,6 +10,7 @@ import polars as pl
 
 from whywin.arrays import Bools, Floats
 from whywin.data.games import IS_PLAYED, Games
+from whywin.data.names import name_key
 from whywin.errors import InputError, MissingDataError
 
 LEAST_GAMES = 20
@@ -50,7 +51,7 @@ def season_before(season: Games, games: Games, other_file: bool) -> Games | None
     elif label in games.seasons and not (other_file and len(games.seasons) == 1):
         games = games.where(pl.col("season").is_in(games.seasons[: games.seasons.index(label)]))
     before = games.in_season(games.seasons[-1]) if len(games) else None
-    if before and set(before.teams) & set(season.teams):
+    if before and len(newcomers(season, before)) < len(season.teams):
         return before
     if other_file:
         raise InputError(
@@ -58,6 +59,11 @@ def season_before(season: Games, games: Games, other_file: bool) -> Games | None
             "Give --previous the season before, or join the teams' names with --alias."
         )
     return None
+
+
+def newcomers(season: Games, before: Games) -> list[str]:
+    known = set(map(name_key, before.teams))
+    return [team for team in season.teams if name_key(team) not in known]
 
 
 def previous_ranks(season: Games, before: Games, stat: str) -> Floats:
@@ -72,7 +78,7 @@ def previous_ranks(season: Games, before: Games, stat: str) -> Floats:
 
     ranks = rates.select("team", was="tier", rank=(rank(pl.col("scored")) + rank(-pl.col("conceded"))) / 2)
     moved = pl.col("tier") - pl.col("was")
-    now = _by_team(season, "score").join(ranks, on="team", how="left").sort("team")
+    now = _by_team(season, "score").join(ranks, on="team", how="left").sort("order")
     found = now.select(pl.when(moved > 0).then(1.0).when(moved == 0).then("rank").otherwise(0.0))
     return found.to_numpy().ravel().astype(float)
 
@@ -81,10 +87,11 @@ def _by_team(games: Games, stat: str) -> pl.DataFrame:
     values = games.pair(stat)
     tier = games.played.get_column("tier", default=pl.repeat(1, len(values), eager=True)).fill_null(1)
     rows = {
-        "team": np.array(games.teams)[games.sides.ravel()],
+        "team": np.array([*map(name_key, games.teams)])[games.sides.ravel()],
+        "order": games.sides.ravel(),
         "tier": tier.to_numpy().repeat(2),
         "scored": values.ravel(),
         "conceded": values[:, ::-1].ravel(),
     }
     by_team = pl.DataFrame(rows, nan_to_null=True).group_by("team")
-    return by_team.agg(pl.col("tier").last(), pl.col("scored", "conceded").mean())
+    return by_team.agg(pl.col("order", "tier").last(), pl.col("scored", "conceded").mean())

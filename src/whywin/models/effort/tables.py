@@ -93,21 +93,27 @@ def outliers(fitted: Fitted) -> pl.DataFrame:
 
 
 def variance_shares(fitted: Fitted) -> pl.DataFrame:
-    """Each term's covariance with the margin over the margin's variance. In every draw they sum to 1."""
-    terms = fitted.terms | {"luck": fitted.margin - fitted.expected}
+    """Each term's covariance with the margin over the margin's variance. In every draw they sum to 1.
+
+    A home edge that is the same in every game has no variance, and no row.
+    """
+    terms = {name: term for name, term in fitted.terms.items() if np.ptp(term[0])}
+    terms["luck"] = fitted.margin - fitted.expected
     centered = fitted.margin - fitted.margin.mean()
     shares = np.array([term @ centered for term in terms.values()]).T / (centered @ centered)
-    shares = shares.round(12) + 0.0
     return pl.DataFrame({"source": [*terms], "share": shares.mean(axis=0), **interval(shares)})
 
 
 def paper_variance(problem: Problem) -> pl.DataFrame:
     """The paper's split of the variance of win shares: coin flips, effort's variance, and what is left."""
     season = problem.season
-    wins = (np.sign(season.pair() - season.pair()[:, ::-1]) + 1) / 2
-    played = np.bincount(season.sides.ravel())
-    total = np.var(np.bincount(season.sides.ravel(), wins.ravel()) / played, ddof=1)
-    luck, effort = 0.25 / played.max(), problem.measure.values(season).var(ddof=1)
+    wins = np.bincount(season.sides.ravel(), (season.pair() > season.pair()[:, ::-1]).ravel())
+    played, opponents = np.bincount(season.sides.ravel()).max(), len(wins) - 1
+    length = (
+        2 * opponents if opponents < played < 2 * opponents else played
+    )  # a double round-robin counts in full
+    total, luck = np.var(wins / length, ddof=1), 0.25 / length
+    effort = problem.measure.values(season).var(ddof=1)
     variances = {"win shares": total, "luck": luck, "effort": effort, "ability": total - luck - effort}
     return pl.DataFrame({"source": [*variances], "variance": [*variances.values()]})
 
