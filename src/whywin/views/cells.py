@@ -7,7 +7,18 @@ import unicodedata
 import polars as pl
 
 SHARE = re.compile(r"p_(?!value).*|(.*_)?(share|probability|accuracy|ceiling)|share_.*")
-DECIMALS = {"log_loss": 4, "brier": 4, "rps": 4, "estimate": 4, "se": 4, "rhat": 3, "p_value": 3}
+DECIMALS = {
+    "log_loss": 4,
+    "brier": 4,
+    "rps": 4,
+    "estimate": 4,
+    "se": 4,
+    "rhat": 3,
+    "p_value": 3,
+    "luck": 1,
+    "schedule": 1,
+    "distance": 3,
+}
 HEADINGS = {"p_home": "Home win", "p_draw": "Draw", "p_away": "Away win", "rps": "RPS", "se": "SE"}
 
 

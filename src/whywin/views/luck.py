@@ -85,7 +85,7 @@ def waterfall(luck: Luck) -> alt.LayerChart:
     labels = {"average": "Average team", luck.unit: f"Actual {luck.unit}"}
     steps = steps.select(
         "team", pl.col("part").replace({part: part.capitalize() for part in PARTS} | labels),
-        start=(end - amount).round(2), end=end.round(2), kind=kind,
+        start=end - amount, end=end, kind=kind,
     )  # fmt: skip
     base = alt.Chart(steps, height=alt.Step(30)).encode(alt.Y("part:N", sort=None, title=None))
     colors = alt.Color(
@@ -115,9 +115,9 @@ def team_picker(luck: Luck) -> Picker:
 def section(luck: Luck) -> Section:
     caption = f"Deserved {luck.unit} are what a team's play would bring on average. The gap is luck."
     methods = (
-        "The coin-flip limit supposes that a coin decides some games and the stronger team the rest. The "
-        "cluster figure is read off the finished season, so it is no limit; the held-out one is what it can "
-        "forecast. Distance is that of each simulation from the observed win shares below."
+        "Trust the ceiling. The coin-flip limit supposes that upsets are as likely in every pairing, and so "
+        "tends to run high. The cluster figure is read off the finished season, so it is no limit; the held-out "
+        "one is what it can forecast. Distance is that of each simulation from the win shares below."
     )
     blocks: list[Block] = [
         Text("Choose a team to see how offense, defense, schedule and luck add up to its record."),

@@ -6,7 +6,7 @@ import polars as pl
 from whywin.models.forecast.simulation.odds import LeagueOdds, Odds
 from whywin.views.blocks import Block, Chart, Picker, Section, Table
 from whywin.views.cells import heading
-from whywin.views.charts import INK, SEQUENTIAL
+from whywin.views.charts import BLUE, INK
 
 MOST_CHARTED = 36
 LABELED_FROM = 0.095
@@ -56,10 +56,12 @@ def _grid(cells: pl.DataFrame) -> alt.LayerChart:
         tooltip=["team:N", "place:O", alt.Tooltip("probability:Q", title="chance", format=".1%")],
     )
     shade = alt.Color(
-        "probability:Q", legend=None, scale=alt.Scale(type="sqrt", domain=[0, 1], scheme=SEQUENTIAL)
+        "probability:Q",
+        legend=None,
+        scale=alt.Scale(type="sqrt", domain=[0, 1], range=["#F7FAFC", BLUE], interpolate="rgb"),
     )
     possible = alt.when(alt.datum.probability > 0).then(alt.value(1)).otherwise(alt.value(0))
-    ink = alt.when(alt.datum.probability > 0.4).then(alt.value("white")).otherwise(alt.value(INK))
+    ink = alt.when(alt.datum.probability > 0.6).then(alt.value("white")).otherwise(alt.value(INK))
     percent = "datum.probability < 1 ? min(round(100 * datum.probability), 99) : 100"
     numbers = base.transform_calculate(label=f"datum.probability < {LABELED_FROM} ? '' : {percent}")
     size = alt.expr("min(10, bandwidth('x') * 0.72)")

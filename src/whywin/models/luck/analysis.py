@@ -100,8 +100,9 @@ def _with_leagues(teams: pl.DataFrame, games: Games) -> pl.DataFrame:
 
 
 def _binned(schedule: Schedule, **distributions: WinShares) -> pl.DataFrame:
-    """Bins narrower than one game would be empty by turns."""
-    bins = int(min(20 if schedule.teams > MANY_TEAMS else 10, max(np.median(schedule.games), 1)))
+    """A bin is a whole number of games wide for the typical team, or the bins would be uneven by turns."""
+    games, most = max(np.median(schedule.games), 1), 20 if schedule.teams > MANY_TEAMS else 10
+    bins = round(games / np.ceil(games / most))
     columns = {name: shares.binned(bins) for name, shares in distributions.items()}
     return pl.DataFrame({"win_share": np.arange(bins + 1) / bins, **columns})
 
