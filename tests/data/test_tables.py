@@ -48,6 +48,14 @@ def test_files_are_stacked_with_the_chosen_columns():
     assert table.width == 4
 
 
+@pytest.mark.parametrize("odd", [b"", b"\n", b'"two\nlines",1\n', b"short\n", b"caf\xe9,1\n", b"no end,1"])
+@pytest.mark.parametrize("title", [b"", b"Exported plays\n"])
+def test_files_read_together_give_what_they_give_one_by_one(title, odd):
+    bodies = [b"A,1\nB,2\n", odd, b"C,3\n"]
+    files = [File(f"{number}.csv", title + b"player,points\n" + body) for number, body in enumerate(bodies)]
+    assert read_tables(files).equals(pl.concat(map(read_table, files)))
+
+
 def test_a_header_is_read_without_the_rest():
     cut_short = gzip.compress(HEADER + b"".join(b"%d,A,B,1,0\n" % row for row in range(99_999)))[:-999]
     assert read_header(("big.csv.gz", cut_short)) == HEADER.decode().strip().split(",")
@@ -123,4 +131,4 @@ def test_what_unpacks_to_gigabytes_is_refused_in_little_memory(tmp_path):
     )
     *messages, peak_kilobytes = done.stdout.splitlines()
     assert ["beyond the limit" in message for message in messages] == [True] * 3
-    assert int(peak_kilobytes) < 350_000
+    assert int(peak_kilobytes) < 250_000

@@ -49,8 +49,8 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
     text = _without_empty_end(text[header.start :])
     limits.check_shape(name, text.count(b"\n") - 1, len(keep))
     schema = dict.fromkeys(header.names, pl.String)
-    if f'{header.separator} "'.encode() in text[:HEAD_BYTES]:
-        return _parse_ragged(name, text, header).select(keep)
+    if f'{header.separator} "'.encode() in text[:4096]:
+        return _parse_ragged(name, text, header, keep)
     try:
         return pl.read_csv(
             text,
@@ -60,7 +60,7 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
             columns=[position for position, column in enumerate(header.names) if column in keep],
         )[1:]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        return _parse_ragged(name, text, header).select(keep)
+        return _parse_ragged(name, text, header, keep)
 
 
 def _recoded(name: str, content: bytes) -> bytes:
@@ -106,9 +106,10 @@ def _without_empty_end(text: bytes) -> bytes:
     return text[: last.end()] if last else text
 
 
-def _parse_ragged(name: str, text: bytes, header: Header) -> pl.DataFrame:
+def _parse_ragged(name: str, text: bytes, header: Header, keep: Collection[str]) -> pl.DataFrame:
     """The slow way, for rows of uneven length and spaces before quotes."""
     width = len(header.names)
+    wanted = {column: position for position, column in enumerate(header.names) if column in keep}
     rows: list[list[str]] = []
     body = io.StringIO(text.decode(errors="replace"), newline="")
     try:
@@ -118,8 +119,8 @@ def _parse_ragged(name: str, text: bytes, header: Header) -> pl.DataFrame:
                     f"{name}, row {header.row + len(rows)}: there are more cells than the header has "
                     f"names. Put quotes around any value with {header.separator!r} in it, or name the column."
                 )
-            rows.append(row[:width] + [""] * (width - len(row)))
+            rows.append([row[position] if position < len(row) else "" for position in wanted.values()])
     except csv.Error:
         where = f"{name}, row {header.row + len(rows)}"
         raise InputError(f"{where}: a quotation mark is unmatched. Remove or close it.") from None
-    return pl.DataFrame(rows, schema=dict.fromkeys(header.names, pl.String), orient="row")[1:]
+    return pl.DataFrame(rows, schema=dict.fromkeys(wanted, pl.String), orient="row")[1:]

@@ -36,9 +36,13 @@ RESULTS = Limits(size=200 * MB, rows=1_000_000)
 EVENTS = Limits(size=500 * MB, rows=3_000_000)
 
 
-def archive_allowance(packed: int) -> int:
-    """What an archive may unpack to. Real tables shrink by a factor of 5 to 20."""
-    return min(max(100 * packed, 50 * MB), MAX_ARCHIVE_BYTES)
+def check_archive(name: str, packed: int, unpacked: int) -> None:
+    """Real tables shrink by a factor of 5 to 20."""
+    if unpacked > MAX_ARCHIVE_BYTES:
+        raise beyond(name, f"{MAX_ARCHIVE_BYTES // MB:,} MB for an archive")
+    if unpacked > max(100 * packed, 50 * MB):
+        advice = "If it really holds tables, unpack it first."
+        raise InputError(f"{name} is beyond the limit of 100 times its packed size. {advice}")
 
 
 def beyond(name: str, limit: str) -> InputError:

@@ -10,18 +10,40 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple, cast
 
-from whywin.data.limits import EVENTS, MAX_ARCHIVE_FILES, MB, Limits, archive_allowance, beyond
+from whywin.data.limits import EVENTS, MAX_ARCHIVE_FILES, MB, Limits, beyond, check_archive
 from whywin.errors import InputError
 from whywin.files import FilePath
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
-SUFFIXES = (*TABLE_SUFFIXES, ".json", ".gz", ".tgz", ".tar", ".zip")
+SUFFIXES = (*TABLE_SUFFIXES, ".json", ".xml", ".gz", ".tgz", ".tar", ".zip")
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
 
 
 class File(NamedTuple):
     name: str
     content: bytes
+
+
+class _Meter:
+    """Reads an archive's members, and stops once they are out of proportion to the bytes behind them."""
+
+    def __init__(self, name: str, packed: IO[bytes], limits: Limits) -> None:
+        self.name, self.packed, self.limits = name, packed, limits
+        self.consumed = self.unpacked = 0
+
+    def rest(self, member: IO[bytes], start: bytes) -> bytes:
+        if member is self.packed:
+            self.limits.check_size(self.name, member.seek(0, io.SEEK_END))
+            member.seek(0)
+            return member.read()
+        content = io.BytesIO()
+        content.write(start)
+        while chunk := member.read(MB):
+            self.unpacked += content.write(chunk)
+            self.consumed = max(self.consumed, self.packed.tell())
+            self.limits.check_size(self.name, content.tell())
+            check_archive(self.name, self.consumed, self.unpacked)
+        return content.getvalue()
 
 
 def expand(*sources: FilePath) -> list[Path]:
@@ -45,16 +67,12 @@ def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: int | None
     name = source.name if isinstance(source, File) else str(source)
     try:
         with _open(source, limits) as stream:
-            allowance = archive_allowance(stream.seek(0, io.SEEK_END))
-            stream.seek(0)
+            meter = _Meter(name, stream, limits)
             for count, (member, inner) in enumerate(_members(name, stream)):
                 if count == MAX_ARCHIVE_FILES:
                     raise beyond(name, f"{MAX_ARCHIVE_FILES:,} files")
                 content = inner.read(head or 4)
-                if not head or is_binary(content):
-                    content = _read_rest(member, inner, content, limits, allowance)
-                allowance -= len(content)
-                yield File(member, content)
+                yield File(member, content if head and not is_binary(content) else meter.rest(inner, content))
     except DAMAGE:
         raise InputError(f"{name} is damaged or cut short. Download or pack it again.") from None
     except (RuntimeError, UnicodeError):
@@ -89,7 +107,9 @@ def _open(source: FilePath | File, limits: Limits) -> IO[bytes]:
     if stream.seekable():
         return stream
     with stream:
-        return io.BytesIO(_read_rest(str(source), stream, b"", limits, limits.size))
+        content = stream.read(limits.size + 1)
+    limits.check_size(str(source), len(content))
+    return io.BytesIO(content)
 
 
 def _members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
@@ -132,17 +152,3 @@ def _is_workbook(stream: IO[bytes]) -> bool:
     names = zipfile.ZipFile(stream).namelist()
     stream.seek(0)
     return "[Content_Types].xml" in names
-
-
-def _read_rest(name: str, stream: IO[bytes], start: bytes, limits: Limits, allowance: int) -> bytes:
-    content = io.BytesIO()
-    content.write(start)
-    while chunk := stream.read(MB):
-        content.write(chunk)
-        limits.check_size(name, content.tell())
-        if content.tell() > allowance:
-            raise InputError(
-                f"{name} is beyond the limit for archives, which is 100 times their packed size and 4 GB "
-                "in all. If it really holds tables, unpack it first."
-            )
-    return content.getvalue()

@@ -6,11 +6,14 @@ row came from, so that an error can point at it.
 
 import os
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from whywin.data import delimited, typed
+from whywin.data.bundles import Bundle, bundled
 from whywin.data.delimited import NotATableError
 from whywin.data.headers import header_names, squeezed
 from whywin.data.limits import EVENTS, Limits
@@ -33,7 +36,8 @@ def read_table(source: TableSource, keep: Collection[str] | None = None) -> pl.D
 def read_tables(sources: Iterable[TableSource], keep: Collection[str] | None = None) -> pl.DataFrame:
     """Many tables, stacked."""
     known = frozenset(map(squeezed, keep or ()))
-    return stack([raw_table(part, known, keep) for source in sources for part in parts(source)])
+    every = bundled(part for source in sources for part in parts(source))
+    return stack([raw_table(part, known, keep) for part in every])
 
 
 def read_header(source: TableSource, known: Collection[str] = ()) -> list[str]:
@@ -75,6 +79,8 @@ def raw_table(
     if isinstance(part, pl.DataFrame):
         limits.check_shape(FRAME, *part.shape)
         return _with_origin(FRAME, typed.as_text(part, keep), 0)
+    if isinstance(part, Bundle):
+        return _unbundled(part, known, keep, limits)
     if part.content.startswith(b"PAR1"):
         return _with_origin(part.name, typed.read_parquet(part, keep, limits), 0)
     if is_binary(part.content):
@@ -85,6 +91,22 @@ def raw_table(
     header = delimited.locate_header(text, known)
     wanted = [column for column in header.names if keep is None or column in keep] or header.names
     return _with_origin(part.name, delimited.parse(part.name, text, header, wanted, limits), header.row)
+
+
+def _unbundled(
+    bundle: Bundle, known: frozenset[str], keep: Collection[str] | None, limits: Limits
+) -> pl.DataFrame:
+    """Parsed in one go where each line proves to be a row, and otherwise file by file."""
+    lines = [member.content.count(b"\n") - 1 for member in bundle.members]
+    with suppress(InputError):
+        table = raw_table(File(*bundle), known, keep, limits)
+        if table.height == sum(lines):
+            owner = np.arange(len(lines)).repeat(lines)
+            rows = table[ROW] - pl.Series(np.cumsum([0, *lines])[owner], dtype=table[ROW].dtype)
+            return table.with_columns(
+                rows, pl.Series(FILE, [file.name for file in bundle.members]).gather(owner)
+            )
+    return pl.concat([raw_table(member, known, keep, limits) for member in bundle.members], how="diagonal")
 
 
 def _with_origin(name: str, cells: pl.DataFrame, above: int) -> pl.DataFrame:
@@ -112,6 +134,6 @@ def _text(file: File) -> bytes:
         raise NotATableError(f"{file.name} is empty. Give a file with a header and at least one row.")
     if start.startswith((b"{", b"[{", b"[\n", b"<!doctype", b"<html", b"<?xml", b"%pdf")):
         raise NotATableError(
-            f"{file.name} is a web page, JSON or a document, not a table. Save the table as CSV."
+            f"{file.name} is a web page, JSON, XML or PDF, not a table. Save the table as CSV."
         )
     return text
