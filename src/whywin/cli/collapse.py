@@ -71,7 +71,7 @@ def profiles(
     Parameters
     ----------
     profile
-        A built-in name such as 1P or 2P+H+D, a file of your own, or a saved fit. Repeatable; by default all 19.
+        A built-in name such as 2P+H+D, a file of your own, or a saved fit. Repeatable; by default all 19.
     alpha
         The share of the team that must be in the lowest state to count as a collapse.
     steps
@@ -134,7 +134,7 @@ def game(
     team: str | None = None,
     player: tuple[str, ...] = (),
     window: Window | None = None,
-    alpha: float = 0.6,
+    alpha: float = 0.8,
     ahead: int = 2,
     seed: Seed = 0,
     reading: Reading = READING,

@@ -1,18 +1,10 @@
 """The ranges of the options that the three analyses share."""
 
-from numbers import Integral
-
 from whywin.errors import InputError
 
 MOST_STATES = 9
 MOST_PLAYERS = 60
 MOST_PLAYERS_IN_PAIRS = 15
-
-
-def check_count(option: str, value: int, least: int, most: float = float("inf")) -> None:
-    if not isinstance(value, Integral) or not least <= value <= most:
-        span = f"of {least} or more" if most == float("inf") else f"from {least} to {most:,}"
-        raise InputError(f"--{option} is {value}. Give a whole number {span}.")
 
 
 def check_alpha(alpha: float) -> None:

@@ -6,7 +6,7 @@ likelihood is a product of parameters. So the M-step only has to normalize these
 
 import numpy as np
 
-from whywin.arrays import Floats
+from whywin.arrays import Floats, Ints
 from whywin.models.collapse.decoding import evidence_table
 from whywin.models.collapse.team import Observed, TeamModel, active_sources, indicators
 from whywin.models.markov.chains import Chains, first_steps
@@ -14,7 +14,7 @@ from whywin.models.markov.inference import smooth
 
 
 class Layout:
-    """Where each entry of the models of one shape lies in the vector. `places` is a model of those indexes."""
+    """Where each entry of a model lies in the vector. `places` is a model of those indexes."""
 
     def __init__(self, like: TeamModel) -> None:
         ends = np.cumsum([part.size for part in like.parts])
@@ -49,7 +49,9 @@ class Counter:
         self._evidence = evidence_table(places, off=self.layout.size)  # a constant 1 follows the parameters
         self._start = np.repeat(places.unshared().start, len(lengths), axis=0)
         self._used = np.concatenate([self._weights, self._matrices, self._evidence, self._start], axis=None)
-        self._active = active_sources(np.roll(states, 1, axis=0), like.signals)
+        patterns, which = _distinct_rows(np.roll(states, 1, axis=0))
+        self._active = active_sources(patterns, like.signals)
+        self._choice = (np.arange(n)[:, None] * len(patterns) + which).ravel()
         self._shown = indicators(states.T, like.signals)
         self._lengths = np.tile(lengths, n)
         self._firsts = first_steps(self._lengths)
@@ -61,10 +63,17 @@ class Counter:
         table = values[self._weights] * values[self._matrices]
         transition = (self._active @ table).reshape(-1, k, k)
         evidence = (self._shown @ values[self._evidence]).reshape(-1, k)
-        posterior = smooth(Chains(values[self._start], transition, evidence, self._lengths))
+        posterior = smooth(Chains(values[self._start], transition, evidence, self._lengths, self._choice))
         moves = table * (self._active.T @ posterior.gradient.reshape(n, -1, k * k))
         emissions = self._shown.transpose(0, 2, 1) @ posterior.states.reshape(n, -1, k)
         uses = np.concatenate(
             [moves, moves, emissions, posterior.states.take(self._firsts, axis=0)], axis=None
         )
         return posterior.log_likelihood, np.bincount(self._used, uses)[:-1]
+
+
+def _distinct_rows(states: Ints) -> tuple[Ints, Ints]:
+    """The rows that occur, and which of them each row is. As bytes they sort far faster than by `axis`."""
+    rows = np.ascontiguousarray(states, dtype=np.int8).view(f"V{states.shape[1]}").ravel()
+    _, first, which = np.unique(rows, return_index=True, return_inverse=True)
+    return states[first], which

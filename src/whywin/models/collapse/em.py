@@ -9,8 +9,6 @@ from whywin.models.collapse.counting import Counter, as_vector
 from whywin.models.collapse.prior import pseudo_counts
 from whywin.models.collapse.team import TeamModel
 
-TOLERANCE = 1e-4  # nats gained in one cycle
-MOST_CYCLES = 3000
 FLOOR = 1e-100  # keeps what is possible from underflowing to impossible
 
 
@@ -23,14 +21,12 @@ class Climb(NamedTuple):
 
 
 class EM:
-    """EM for models of the shape of `like`, whose zeros stay zero."""
+    """EM for models of the shape of `like`, whose zeros stay zero. Without a `doubt` there is no prior."""
 
-    def __init__(
-        self, counter: Counter, like: TeamModel, regularize: bool = True, ordered: bool = True
-    ) -> None:
+    def __init__(self, counter: Counter, like: TeamModel, doubt: float | None, ordered: bool = True) -> None:
         self.counter, self.layout, self.ordered = counter, counter.layout, ordered
         self.free = as_vector(like) > 0
-        self.prior = as_vector(pseudo_counts(like)) * regularize
+        self.prior = np.zeros(self.layout.size) if doubt is None else as_vector(pseudo_counts(like, doubt))
 
     def step(self, vector: Floats) -> tuple[float, Floats]:
         """The objective at these parameters, and the next ones."""
@@ -38,8 +34,8 @@ class EM:
         log_prior = self.prior @ np.log(vector + ~self.free)
         return log_likelihood + log_prior, self._maximize(counts + self.prior)
 
-    def climb(self, start: TeamModel, cycles: int = MOST_CYCLES, tolerance: float = TOLERANCE) -> Climb:
-        """Each cycle leaps along the curve of two steps, in square roots, and keeps the leap only if it gains."""
+    def climb(self, start: TeamModel, cycles: int, tolerance: float) -> Climb:
+        """Each cycle leaps along the curve of two steps, in square roots, and keeps a leap that gains."""
         now, reach = self._maximize(as_vector(start)), 4.0
         objective, first = self.step(now)
         for _ in range(cycles):
@@ -74,7 +70,7 @@ def in_order(counts: Floats) -> Floats:
     The order is that of hazard rates: the chance to pass an observed state, having reached it, rises with the
     hidden state. These chances have separate binomial likelihoods, so isotonic regression is exact.
     """
-    reached = counts[..., ::-1].cumsum(axis=-1)[..., ::-1]
+    reached = counts[..., ::-1].cumsum(axis=-1)[..., ::-1] + FLOOR
     stops = counts / reached
     wrong = stops[:, 1:] > stops[:, :-1]
     if not wrong.any():

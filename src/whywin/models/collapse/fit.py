@@ -4,37 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
 
 from whywin.data.performances import Performances, TeamStates, read_performances
-from whywin.errors import InputError
-from whywin.models.collapse.checks import check_count, check_squad
+from whywin.errors import InputError, check_count
+from whywin.models.collapse.checks import check_squad
 from whywin.models.collapse.prior import Form, Sharing, Start
+from whywin.models.collapse.shuffles import LEVEL
+from whywin.models.collapse.structure import Method, Structure, find_structures
 from whywin.models.collapse.team import Observed, TeamModel
 from whywin.models.result import SavableResult
-from whywin.parallel import parallel_map
 
 if TYPE_CHECKING:
     from whywin.data.plays.plays import Plays
     from whywin.data.tables import TableSource
-    from whywin.models.collapse.structure import Structure
+
 
 SHUFFLES = 9_999
-NO_STRUCTURE = "no detectable structure"
+UNREGULARIZED = "These weights have no prior and no intervals. The verdicts are the usual ones."
 OWN_STATE = "Own hidden state"
-SEASON_WINDOWS = (
-    250  # below this a team has played much less than the season that the test's power is known for
-)
+SEASON_WINDOWS = 250  # well below the season for which the power of the test is known
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CollapseFit(SavableResult):
-    """teams: team, log_likelihood, held_out_gain, p_value (allowing for the number of teams), structure_found,
-        pillars, verdict, unadjusted_p_value, games, windows.
+    """teams: team, log_likelihood, held_out_gain, p_value (allowing for the number of teams),
+        structure_found, pillars, verdict, unadjusted_p_value, games, windows.
     influence: team, player, source (a player, or `OWN_STATE`), weight, low, high.
     models: each team's `TeamModel`, with its players in the order of `influence`.
     """
@@ -67,10 +65,10 @@ class CollapseFit(SavableResult):
             else ""
         )
         return (
-            f"{self.headline()} The held-out gain is how much better teammates' play predicts games left out of "
-            "the fit, in nats per observation; a team that follows one player gains about 0.1. Structure is found "
-            f"where the gain is positive and the p-value against shuffled games is at most 0.05{allowing}. "
-            f"Elsewhere the weights are noise.{caution}"
+            f"{self.headline()} The held-out gain is how much better teammates' play predicts games left "
+            "out of the fit, in nats per observation; a team that follows one player gains about 0.1. "
+            "Structure is found where the gain is positive and the p-value against shuffled games is at "
+            f"most 0.05{allowing}. Elsewhere the weights are noise.{caution}"
         )
 
     def shown(self) -> dict[str, pl.DataFrame]:
@@ -115,12 +113,10 @@ def collapse_fit(
 ) -> CollapseFit:
     """Fits who follows whom in each team, and tests that against independent players.
 
-    `team`, `player`, `window` and `raw` are those of `read_performances`. `states` is the number of hidden states,
-    and `matrices` says whether M, N and E belong to the `team`, to each `player`, or M to each `pair`.
-    The paper's fit is `regularize=False, ordered=False, start="average"`.
+    `team`, `player`, `window` and `raw` are those of `read_performances`. `states` is the number of
+    hidden states, and `matrices` says whether M, N and E belong to the `team`, to each `player`, or M to
+    each `pair`. The paper's fit is `regularize=False, ordered=False, start="average"`.
     """
-    from whywin.models.collapse.structure import LEVEL, Method, find_structure
-
     form = Form(states, matrices, start)
     check_count("seed", seed, 0)
     performances = read_performances(*sources, teams=team, players=player, window=window, raw=raw)
@@ -133,61 +129,42 @@ def collapse_fit(
             f"With {shuffles} shuffles no team could pass the test. Give --shuffles {fewest} or more."
         )
     method = Method(form, regularize, ordered, shuffles or max(SHUFFLES, 2 * fewest), seed)
-    tasks = [(name, Observed(data.states, data.lengths)) for name, data in teams.items()]
-    found = parallel_map(
-        partial(find_structure, method), tasks, jobs=jobs, scheduler=scheduler, label="Testing teams"
-    )
-    notes = (
-        []
-        if regularize
-        else ["The weights are not regularized and have no intervals. The verdicts are the usual ones."]
-    )
+    observed = {name: Observed(data.states, data.lengths) for name, data in teams.items()}
+    found = dict(zip(teams, find_structures(observed, method, jobs, scheduler), strict=True))
+    verdicts = [_verdict(name, teams[name], found[name]) for name in teams]
     return CollapseFit(
-        teams=_verdicts(teams, found),
-        influence=pl.concat(map(_influence, teams, teams.values(), found)),
-        models={name: structure.model for name, structure in zip(teams, found, strict=True)},
-        notes=(*performances.notes, *notes),
+        teams=pl.DataFrame(verdicts, schema_overrides={"pillars": pl.List(pl.String)}).fill_nan(None),
+        influence=pl.concat(_influence(name, teams[name], found[name]) for name in teams),
+        models={name: found[name].model for name in teams},
+        notes=(*performances.notes, *([] if regularize else [UNREGULARIZED])),
     )
 
 
-def _verdicts(teams: dict[str, TeamStates], found: list[Structure]) -> pl.DataFrame:
-    from whywin.models.collapse.shuffles import holm
-    from whywin.models.collapse.structure import LEVEL
-
-    rows = []
-    adjusted = holm(np.array([structure.p_value for structure in found])).tolist()
-    for (name, data), structure, p_value in zip(teams.items(), found, adjusted, strict=True):
-        real = p_value <= LEVEL and structure.held_out_gain > 0
-        pillars = [
-            player for player, leads in zip(data.players, structure.leads, strict=True) if real and leads
-        ]
-        verdict = f"leans on {' and '.join(pillars)}" if pillars else "teammates linked, no clear pillar"
-        rows.append(
-            {
-                "team": name,
-                "log_likelihood": structure.log_likelihood,
-                "held_out_gain": structure.held_out_gain,
-                "p_value": p_value,
-                "structure_found": real,
-                "pillars": pillars,
-                "verdict": verdict if real else NO_STRUCTURE,
-                "unadjusted_p_value": structure.p_value,
-                "games": len(data.games),
-                "windows": len(data.states),
-            }
-        )
-    return pl.DataFrame(rows, schema_overrides={"pillars": pl.List(pl.String)}).fill_nan(None)
+def _verdict(team: str, data: TeamStates, structure: Structure) -> dict[str, object]:
+    pillars = [data.players[number] for number in structure.pillars]
+    verdict = f"leans on {' and '.join(pillars)}" if pillars else "teammates linked, no clear pillar"
+    return {
+        "team": team,
+        "log_likelihood": structure.log_likelihood,
+        "held_out_gain": structure.held_out_gain,
+        "p_value": structure.p_value,
+        "structure_found": structure.found,
+        "pillars": pillars,
+        "verdict": verdict if structure.found else "no detectable structure",
+        "unadjusted_p_value": structure.unadjusted_p_value,
+        "games": len(data.games),
+        "windows": len(data.states),
+    }
 
 
 def _influence(team: str, data: TeamStates, structure: Structure) -> pl.DataFrame:
-    weight, reach = structure.model.weights.ravel(), 1.96 * structure.spread.ravel()
     return pl.DataFrame(
         {
             "team": team,
             "player": [player for player in data.players for _ in range(len(data.players) + 1)],
             "source": [OWN_STATE, *data.players] * len(data.players),
-            "weight": weight,
-            "low": np.clip(weight - reach, 0, 1),
-            "high": np.clip(weight + reach, 0, 1),
+            "weight": structure.model.weights.ravel(),
+            "low": structure.low.ravel(),
+            "high": structure.high.ravel(),
         }
     ).fill_nan(None)

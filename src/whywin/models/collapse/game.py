@@ -12,12 +12,14 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.one_game import OneGame, read_game
 from whywin.data.performances import OFF
+from whywin.errors import check_count
 from whywin.models.collapse import decoding
-from whywin.models.collapse.checks import check_alpha, check_count, check_squad
+from whywin.models.collapse.checks import check_alpha, check_squad
 from whywin.models.collapse.learning import regularized
 from whywin.models.collapse.outlook import chance_ahead, chokers_needed
 from whywin.models.collapse.prior import Form
-from whywin.models.collapse.team import Observed, TeamModel, levels
+from whywin.models.collapse.shuffles import doubt_after, shuffle_test
+from whywin.models.collapse.team import FEW_GAMES, Observed, TeamModel, levels
 from whywin.models.result import Result
 
 if TYPE_CHECKING:
@@ -27,13 +29,13 @@ if TYPE_CHECKING:
 
 DRAWS = 4_000
 MOST_AHEAD = 100
-FEW_GAMES = 10
+SHUFFLES = 999
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CollapseGame(Result):
-    """windows: window, label, team_state (decoded, from -1 to 1), p_collapse, point_difference, expected_state with
-        low and high, observed_state, collapsed, and choking (names).
+    """windows: window, label, team_state (decoded, from -1 to 1), p_collapse, point_difference,
+        expected_state with low and high, observed_state, collapsed, and choking (names).
     players: window, label, player, observed (null when off), state, p_choking.
 
     `p_collapse` knows the game up to its window's end. All else looks back over the whole game.
@@ -60,9 +62,9 @@ class CollapseGame(Result):
     def definition(self) -> str:
         needed, windows = chokers_needed(self.alpha, self.model.players), f"{self.ahead} windows"
         return (
-            f"A collapse is at least {needed} of these {self.model.players} players in their lowest hidden state. "
-            f"Its chance is for the next {windows if self.ahead > 1 else 'window'}, given only the game so far and "
-            f"the team's {self.earlier_games} earlier games."
+            f"A collapse is at least {needed} of these {self.model.players} players in their lowest hidden "
+            f"state. Its chance is for the next {windows if self.ahead > 1 else 'window'}, given only the "
+            f"game so far and the team's {self.earlier_games} earlier games."
         )
 
     def headline(self) -> str:
@@ -77,9 +79,9 @@ class CollapseGame(Result):
 
     def summary(self) -> str:
         return (
-            f"{self.headline()} The team state is the players' most likely hidden state, from -1 to 1, judged "
-            f"from the whole game. It is read from the same events as the score, so it describes a slump "
-            f"and does not show its cause. {self.definition}"
+            f"{self.headline()} The team state is the players' most likely hidden state, from -1 to 1, "
+            "judged from the whole game. It is read from the same events as the score, so it describes a "
+            f"slump and does not show its cause. {self.definition}"
         )
 
     def shown(self) -> dict[str, pl.DataFrame]:
@@ -99,30 +101,28 @@ def collapse_game(
     team: str | None = None,
     player: Iterable[str] | str | None = None,
     window: str | None = None,
-    alpha: float = 0.6,
+    alpha: float = 0.8,
     ahead: int = 2,
     seed: int = 0,
 ) -> CollapseGame:
     """Decodes one team's game with a model of its earlier games.
 
-    Without a `game` (an id or a date), it takes the defeat after the largest lead. The players are those who began
-    the game unless named, and play-by-play is cut into three minutes unless `window` is `quarter`. `p_collapse`
-    is the chance that a share `alpha` of them are in the lowest state in any of the next `ahead` windows.
+    Without a `game` (an id or a date), it takes the defeat after the largest lead. The players are those
+    who began the game unless named, and play-by-play is cut into three minutes unless `window` is `quarter`.
+    `p_collapse` is the chance that a share `alpha` of them choke in one of the next `ahead` windows.
     """
     check_alpha(alpha)
     check_count("ahead", ahead, 1, MOST_AHEAD)
     check_count("seed", seed, 0)
     data = read_game(sources, team, game, player, window)
     check_squad(data.team, len(data.players))
-    model = Form().neutral(len(data.players))
-    if data.lengths.size:
-        model = regularized(model, Observed(data.earlier, data.lengths))
+    model = model_before(Observed(data.earlier, data.lengths), seed)
     observed = Observed(data.states, np.array([len(data.states)]))
     players = _players(model, observed, data)
     risk = chance_ahead(model, next_states(model, observed), alpha, ahead, DRAWS, seed)
     few = (
-        f"{data.team} has {data.lengths.size} earlier games here, so the model rests mostly on its prior and the "
-        "chances are rough. Add the season's earlier games as sources."
+        f"{data.team} has {data.lengths.size} earlier games here, so the model rests mostly on its prior "
+        "and the chances are rough. Add the season's earlier games as sources."
     )
     return CollapseGame(
         windows=_windows(model, observed, data, players, risk, alpha, seed),
@@ -138,16 +138,28 @@ def collapse_game(
     )
 
 
+def model_before(earlier: Observed, seed: int) -> TeamModel:
+    """The default fit to a team's earlier games. With none, it is the skeptical prior's own guess."""
+    form, players = Form(), earlier.states.shape[1]
+    if not earlier.lengths.size:
+        earlier = Observed(np.full((1, players), OFF), np.array([1]))
+    test = shuffle_test(form, earlier, SHUFFLES, np.random.default_rng(seed))
+    return regularized(form.neutral(players), earlier, doubt_after(test.p_value))
+
+
 def next_states(model: TeamModel, observed: Observed) -> Floats:
     """(n, steps, k): the law of each player's state one step on, given the game up to each step."""
     return (decoding.filtered(model, observed)[:, :, None] @ model.transitions(observed.states))[:, :, 0]
 
 
 def _players(model: TeamModel, observed: Observed, data: OneGame) -> pl.DataFrame:
+    """A player who is off gets the state nearest his expected one: a most likely path there is a toss-up."""
+    off, laws = data.states == OFF, decoding.smoothed(model, observed).swapaxes(0, 1)
+    nearest = np.rint(laws @ levels(model.states)).astype(np.int64)
     cells = {
-        "observed": np.where(data.states == OFF, np.nan, data.states - 1).ravel(),
-        "state": decoding.decoded(model, observed).T.ravel() - 1,
-        "p_choking": decoding.smoothed(model, observed)[:, :, 0].T.ravel(),
+        "observed": np.where(off, np.nan, data.states - 1).ravel(),
+        "state": np.where(off, nearest, decoding.decoded(model, observed).T - 1).ravel(),
+        "p_choking": laws[:, :, 0].ravel(),
     }
     names = pl.DataFrame({"player": data.players})
     grid = data.windows.select("window", "label").join(names, how="cross", maintain_order="left_right")

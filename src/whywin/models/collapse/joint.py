@@ -32,7 +32,7 @@ def joint_emission(model: TeamModel) -> Floats:
 
 
 def joint_transition(model: TeamModel) -> Floats:
-    """P(H' | H) = sum over O of P(O | H) prod_i P(H'_i | H_i, O), with the product taken half a team at a time."""
+    """P(H' | H) = sum over O of P(O | H) prod_i P(H'_i | H_i, O), half a team at a time."""
     n, hidden = model.players, combinations(model.states, model.players)
     each = model.transitions(combinations(model.signals, n))[np.arange(n)[:, None], :, hidden.T]
     first = together(each[: n // 2]) * joint_emission(model)[..., None]
@@ -42,8 +42,8 @@ def joint_transition(model: TeamModel) -> Floats:
 def mean_longest_spell(start: Floats, transition: Floats, inside: Bools, steps: int) -> float:
     """The expected longest run in a set of states: the sum over m of the chance of a run of m steps.
 
-    Row m - 1 of `free` is the law of the paths with no such run yet. It loses those that entered the set m - 1
-    steps ago and have stayed.
+    Row m - 1 of `free` is the law of the paths with no such run yet. It loses those that entered the set
+    m - 1 steps ago and have stayed.
     """
     stay, powers = transition[np.ix_(inside, inside)], [np.eye(inside.sum())]
     while len(powers) < steps and powers[-1].sum(axis=1).max() > NEGLIGIBLE:

@@ -7,19 +7,23 @@ import numpy as np
 from whywin.arrays import Floats
 from whywin.errors import ConvergenceError
 from whywin.models.collapse.counting import Counter, as_vector
-from whywin.models.collapse.em import EM, MOST_CYCLES
-from whywin.models.collapse.prior import opposed
+from whywin.models.collapse.em import EM
+from whywin.models.collapse.prior import OPEN, opposed
 from whywin.models.collapse.team import Observed, TeamModel
 
 RESTARTS = 30
-HEATS = (6, 20)  # cycles after which only the best third of the starts go on
+MOST_CYCLES = 3_000
 NUDGE = 1e-5
 
 
-def regularized(neutral: TeamModel, observed: Observed, ordered: bool = True) -> TeamModel:
+def regularized(neutral: TeamModel, observed: Observed, doubt: float, ordered: bool = True) -> TeamModel:
     """The posterior mode, with teammates who follow each other or with ones who do the opposite."""
     counter = Counter(neutral, observed)
-    return _race([(EM(counter, start, True, ordered), start) for start in (neutral, opposed(neutral))], ())
+    return _race(
+        [(EM(counter, start, doubt, ordered), start) for start in (neutral, opposed(neutral))],
+        heats=(2,),
+        tolerance=3e-3,
+    )
 
 
 def most_likely(
@@ -27,25 +31,24 @@ def most_likely(
     observed: Observed,
     rng: np.random.Generator,
     ordered: bool = True,
-    restarts: int = RESTARTS,
 ) -> TeamModel:
     """Maximum likelihood, from the neutral team, its opposite, each one-pillar team and random models."""
-    em = EM(Counter(neutral, observed), neutral, False, ordered)
+    em = EM(Counter(neutral, observed), neutral, None, ordered)
     starts = [neutral, opposed(neutral)]
     for pillar in range(neutral.players):
         starts.append(
             replace(neutral, weights=neutral.weights * (1 + 20 * np.eye(neutral.players + 1)[pillar + 1]))
         )
-    starts += [em.layout.model(rng.exponential(size=em.layout.size) * em.free) for _ in range(restarts)]
-    return _race([(em, start) for start in starts], HEATS)
+    starts += [em.layout.model(rng.exponential(size=em.layout.size) * em.free) for _ in range(RESTARTS)]
+    return _race([(em, start) for start in starts], heats=(6, 20), tolerance=1e-4)
 
 
 def weight_covariance(mode: TeamModel, observed: Observed) -> Floats:
-    """The posterior covariance of the flattened weights R of a regularized fit, allowing for all else it fitted.
+    """The posterior covariance of the flattened weights R, around the mode under the open prior.
 
     Laplace's approximation in log odds, where the curvature comes from differences of the exact gradient.
     """
-    em = EM(Counter(mode, observed), mode)
+    em = EM(Counter(mode, observed), mode, OPEN)
     layout, best = em.layout, as_vector(mode)
 
     def gradient(logits: Floats) -> Floats:
@@ -63,10 +66,12 @@ def weight_covariance(mode: TeamModel, observed: Observed) -> Floats:
     return (slopes / np.abs(sizes)) @ slopes.T
 
 
-def _race(runners: list[tuple[EM, TeamModel]], heats: tuple[int, ...]) -> TeamModel:
+def _race(runners: list[tuple[EM, TeamModel]], heats: tuple[int, ...], tolerance: float) -> TeamModel:
+    """After each heat of so many cycles the best third go on. A climb ends at a gain of `tolerance` nats."""
     for cycles in (*heats, MOST_CYCLES):
         climbs = sorted(
-            ((em, em.climb(start, cycles)) for em, start in runners), key=lambda run: -run[1].objective
+            ((em, em.climb(start, cycles, tolerance)) for em, start in runners),
+            key=lambda run: -run[1].objective,
         )
         runners = [(em, climb.model) for em, climb in climbs[: max(len(climbs) // 3, 1)]]
     if not climbs[0][1].converged:

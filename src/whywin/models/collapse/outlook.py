@@ -1,4 +1,4 @@
-"""What lies ahead of a team: its risk of collapse and the spread of its state. Exact if small, else simulated."""
+"""A team's risk of collapse and the spread of its state: exact for a small team, else simulated."""
 
 import math
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Outlook(NamedTuple):
     collapse_probability: float
     mean_spell: float
     longest_spell: float
-    p_ever: float
+    p_any_collapse: float
     exact: bool
     hidden: Floats
     observed: Floats
@@ -37,7 +37,7 @@ def outlook(model: TeamModel, alpha: float, steps: int, runs: int, rng: np.rando
 
 
 def chance_ahead(model: TeamModel, laws: Floats, alpha: float, steps: int, runs: int, seed: int) -> Floats:
-    """The chance of a collapse within some steps, from each of the players' `laws` for the first: (n, cases, k)."""
+    """The chance of a collapse within some steps, given the players' `laws` in the first: (n, cases, k)."""
     if not joint.is_small(model):
         futures = (
             model.simulate(runs, steps, np.random.default_rng(seed), law)[0] for law in laws.swapaxes(0, 1)
@@ -58,7 +58,7 @@ def _exact(model: TeamModel, alpha: float, steps: int) -> Outlook:
         collapse_probability=visits.sum() / steps,
         mean_spell=_ratio(visits.sum(), visits @ transition @ ~inside),
         longest_spell=joint.mean_longest_spell(laws[0], transition, inside, steps),
-        p_ever=float(laws[0] @ _ever(transition, inside, steps)),
+        p_any_collapse=float(laws[0] @ _ever(transition, inside, steps)),
         exact=True,
         hidden=laws @ _by_sum(hidden),
         observed=laws @ joint.joint_emission(model) @ _by_sum(shown),

@@ -6,22 +6,23 @@ from typing import Literal
 import numpy as np
 
 from whywin.arrays import Floats
-from whywin.errors import unknown
-from whywin.models.collapse.checks import MOST_STATES, check_count
+from whywin.errors import check_count, unknown
+from whywin.models.collapse.checks import MOST_STATES
 from whywin.models.collapse.team import TeamModel, average_start, levels
 
 Sharing = Literal["team", "player", "pair"]
 Start = Literal["fitted", "average"]
 
 # Pseudo-counts in each row. Those of E and M are what pins down the meaning of a state and the scale of R.
-OWN_COUNT, TEAMMATE_COUNT = 0.6, 0.1
+OPEN, SKEPTICAL = 0.6, 25.0  # on a player's own hidden state: the data decides, or it must overcome doubt
+TEAMMATE_COUNT = 0.1
 CARRY_COUNT, INFLUENCE_COUNT, EMISSION_COUNT, START_COUNT = 10.0, 20.0, 40.0, 3.0
 SHARP, SOFT = 0.2, 0.35  # the factor by which a row of E and M, or of N, falls with each state of distance
 
 
 @dataclass(frozen=True)
 class Form:
-    """Which model to fit: its hidden states, who shares matrices, and whether games begin in the average state."""
+    """Which model to fit: its hidden states, who shares matrices, and how games begin."""
 
     states: int = 3
     matrices: Sharing = "team"
@@ -58,12 +59,12 @@ def opposed(model: TeamModel) -> TeamModel:
     return replace(model, influence=model.influence[:, :, ::-1])
 
 
-def pseudo_counts(model: TeamModel) -> TeamModel:
+def pseudo_counts(model: TeamModel, doubt: float) -> TeamModel:
     """Dirichlet priors for models like this one. Each M's prior follows or opposes, as that M does."""
     k, m = model.states, model.signals
     following = INFLUENCE_COUNT * _graded(m, k, SHARP)
     opposes = np.sum(model.influence * np.outer(levels(m), levels(k)), axis=(2, 3), keepdims=True) < 0
-    weights = np.array([OWN_COUNT] + [TEAMMATE_COUNT] * model.players)
+    weights = np.array([doubt] + [TEAMMATE_COUNT] * model.players)
     return TeamModel(
         weights=weights * (model.weights > 0),
         carry=np.broadcast_to(CARRY_COUNT * _graded(k, k, SOFT), model.carry.shape),

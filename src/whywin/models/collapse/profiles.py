@@ -64,15 +64,15 @@ def own_profile(profile: Profile) -> TeamModel:
         if part.shape not in allowed:
             wanted = " or ".join(" by ".join(map(str, option)) for option in allowed)
             raise InputError(
-                f"{profile.place}: {name} is {' by '.join(map(str, part.shape))}. With {n} players, "
-                f"{k} hidden states and {m} observed ones, make it {wanted}."
+                f"{profile.place}: {name} is {' by '.join(map(str, part.shape))}. "
+                f"With {n} players, {k} hidden states and {m} observed ones, make it {wanted}."
             )
         parts.append(np.expand_dims(part, tuple(range(part.ndim - len(shape), owners))))
     return TeamModel(*parts)
 
 
 def _weights(players: int, pillars: int, own: float = 0, dependent: bool = False) -> Floats:
-    """Followers keep `own` for their hidden state, pillars all or half; the rest is split among the pillars."""
+    """Followers keep `own` for their hidden state, pillars all or half; the pillars share the rest."""
     weights = np.zeros((players, players + 1))
     weights[:, 0] = own if pillars else 1
     weights[:pillars, 0] = 0.5 if dependent else 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -14,10 +14,9 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.names import name_key
 from whywin.data.profiles import read_profiles
-from whywin.errors import InputError, unknown
+from whywin.errors import InputError, check_count, unknown
 from whywin.files import FilePath
-from whywin.models.collapse.checks import MOST_PLAYERS, check_alpha, check_count
-from whywin.models.collapse.fit import CollapseFit
+from whywin.models.collapse.checks import MOST_PLAYERS, check_alpha
 from whywin.models.collapse.outlook import Outlook, outlook
 from whywin.models.collapse.profiles import built_in, own_profile
 from whywin.models.collapse.team import TeamModel, levels
@@ -25,7 +24,10 @@ from whywin.models.result import Result
 from whywin.parallel import parallel_map
 from whywin.saved import is_saved, load
 
-Choice = FilePath | Mapping[str, Any] | CollapseFit
+if TYPE_CHECKING:
+    from whywin.models.collapse.fit import CollapseFit
+
+    Choice = FilePath | Mapping[str, Any] | CollapseFit
 Described = tuple[str, str, TeamModel]  # name, meaning, model
 
 RUNS = 10_000
@@ -35,7 +37,8 @@ QUANTILES = {"low": 0.025, "lower_quartile": 0.25, "median": 0.5, "upper_quartil
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CollapseProfiles(Result):
-    """profiles: profile, collapse_probability, mean_spell, longest_spell, p_ever, players, exact, meaning.
+    """profiles: profile, collapse_probability, mean_spell, longest_spell, p_any_collapse, players, exact,
+        meaning.
     bands: profile, state (hidden or observed), step, and the team state's mean and `QUANTILES`.
     """
 
@@ -54,15 +57,15 @@ class CollapseProfiles(Result):
             return f"A team of profile {best} spends {least:.2%} of its time in collapse."
         meaning = dict(ranked.select("profile", "meaning").rows())
         return (
-            f"The most fragile of these team types, {worst} ({meaning[worst]}), spends {most:.2%} of its time in "
-            f"collapse. The steadiest, {best} ({meaning[best]}), spends {least:.2%}."
+            f"The most fragile of these team types, {worst} ({meaning[worst]}), spends {most:.2%} of its "
+            f"time in collapse. The steadiest, {best} ({meaning[best]}), spends {least:.2%}."
         )
 
     def summary(self) -> str:
         who = "all players are" if self.alpha == 1 else f"at least {self.alpha:.0%} of the players are"
         return (
-            f"{self.headline()} A team is in collapse when {who} in their lowest hidden state. Spells are in steps; "
-            f"the longest is the expected longest in {self.steps} steps, and p_ever the chance of any. "
+            f"{self.headline()} A team is in collapse when {who} in their lowest hidden state. "
+            f"Spells are in steps; the longest is the expected longest in {self.steps} steps. "
             "These are consequences of the model, not findings about real teams."
         )
 
@@ -84,8 +87,8 @@ def collapse_profiles(
 ) -> CollapseProfiles:
     """The risk that a share `alpha` of a team is in its lowest state, over a number of steps.
 
-    A `profile` is a built-in name, a file or dictionary of your own, or a fit, saved or not. The default is the
-    paper's 19, for teams of `players`. Teams too large for exact answers are simulated `runs` times.
+    A `profile` is a built-in name, a file or dictionary of your own, or a fit, saved or not. The default
+    is the paper's 19, for teams of `players`. Teams too large for exact answers are simulated `runs` times.
     """
     check_alpha(alpha)
     check_count("steps", steps, 1, MOST_STEPS)
@@ -125,14 +128,18 @@ def _look_up(choice: Any, known: dict[str, tuple[str, TeamModel]]) -> list[Descr
             return [(named[0], *known[named[0]])]
         if not Path(choice).suffix and not Path(choice).is_file():
             raise unknown("profile", choice, known)
-    if is_saved(choice):
-        path, choice = choice, load(choice)
-        if not isinstance(choice, CollapseFit):
-            raise InputError(f"{path} is a model of ratings. Give one saved by whywin collapse fit.")
-    if isinstance(choice, CollapseFit):
-        verdicts = choice.teams.select("team", "verdict").rows()
-        return [(team, f"fitted; {verdict}", choice.models[team]) for team, verdict in verdicts]
+    if isinstance(choice, Result) or is_saved(choice):
+        return _fitted(choice if isinstance(choice, Result) else load(choice))
     return [(profile.name, "your own", own_profile(profile)) for profile in read_profiles(choice)]
+
+
+def _fitted(fit: Result) -> list[Described]:
+    from whywin.models.collapse.fit import CollapseFit
+
+    if not isinstance(fit, CollapseFit):
+        raise InputError(f"A {type(fit).__name__} is no profile. Give a fit from whywin collapse fit.")
+    verdicts = fit.teams.select("team", "verdict").rows()
+    return [(team, f"fitted; {verdict}", fit.models[team]) for team, verdict in verdicts]
 
 
 def _distinct(chosen: Iterable[Described]) -> list[Described]:

@@ -1,14 +1,17 @@
-"""Does a player's play foretell his teammates', beyond their own past? A score test against shuffled games."""
+"""Does a player's play foretell his teammates', beyond their own past? A test against shuffled games."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from whywin.arrays import Floats, Ints
+from whywin.arrays import Bools, Floats, Ints
 from whywin.data.performances import OFF
 from whywin.models.collapse.decoding import predicted
-from whywin.models.collapse.team import Observed, TeamModel, levels
+from whywin.models.collapse.learning import regularized
+from whywin.models.collapse.prior import OPEN, SKEPTICAL, Form
+from whywin.models.collapse.team import Observed, levels
 
+LEVEL = 0.05
 BATCH_CELLS, MOST_IN_BATCH = 2_000_000, 250
 SETTLED = 50  # once this many shuffles beat the real order, more can't make the result significant
 
@@ -20,14 +23,14 @@ class ShuffleTest(NamedTuple):
     pull: Floats
 
 
-def shuffle_test(
-    independent: TeamModel, observed: Observed, shuffles: int, rng: np.random.Generator
-) -> ShuffleTest:
+def shuffle_test(form: Form, observed: Observed, shuffles: int, rng: np.random.Generator) -> ShuffleTest:
     """Pairs each game's surprises with the preceding play of another game, drawn at random.
 
     A surprise is a player's state less what his own past led one to expect. The team moves as a whole on both
     sides, so a shuffle keeps each player's streaks and all that teammates share within one window.
     """
+    observed = observed.in_stretches()
+    independent = regularized(form.neutral(observed.states.shape[1], teammates=False), observed, OPEN)
     on = observed.states != OFF
     values = levels(independent.signals)
     expected = predicted(independent, observed) @ (independent.emission @ values)[..., None]
@@ -45,14 +48,19 @@ def shuffle_test(
     )
 
 
+def doubt_after(p_value: float) -> float:
+    """The prior to fit with. Without evidence, an open one would turn noise into weights of 0.3 and more."""
+    return OPEN if p_value <= LEVEL else SKEPTICAL
+
+
 def holm(p_values: Floats) -> Floats:
-    """P-values that allow for how many there are: below 5%, any one of them is false at most 5% of the time."""
+    """P-values that allow for how many there are, so that 5% bounds the chance of any false claim."""
     order = np.argsort(p_values)
     adjusted = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)[np.argsort(order)]
 
 
-def _by_game(values: Floats, on: Floats, lengths: Ints) -> Floats:
+def _by_game(values: Floats, on: Bools, lengths: Ints) -> Floats:
     """(games, windows, players), less each player's mean in that window of a game; zero where he was off."""
     inside = np.arange(lengths.max()) < lengths[:, None]
     laid, seen = np.zeros((2, *inside.shape, values.shape[1]))

@@ -1,24 +1,23 @@
-"""One team's fit, with all the evidence on whether its structure is real."""
+"""Each team's fit, with all the evidence on whether its structure is real."""
 
 import zlib
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from whywin.arrays import Bools, Floats
+from whywin.arrays import Floats, Ints
 from whywin.data.performances import OFF
 from whywin.models.collapse.decoding import log_likelihood
 from whywin.models.collapse.learning import most_likely, regularized, weight_covariance
-from whywin.models.collapse.prior import Form
-from whywin.models.collapse.shuffles import shuffle_test
+from whywin.models.collapse.prior import OPEN, Form
+from whywin.models.collapse.shuffles import LEVEL, ShuffleTest, doubt_after, holm, shuffle_test
 from whywin.models.collapse.team import Observed, TeamModel
+from whywin.parallel import parallel_map
 
-LEVEL = 0.05
 FOLDS = 5
-FEWEST_GAMES = 10  # with fewer, long games are cut into stretches to hold out and to shuffle
-STRETCHES, SHORTEST_STRETCH = 40, 4
 
 
 @dataclass(frozen=True)
@@ -29,59 +28,87 @@ class Method:
     shuffles: int
     seed: int
 
+    def rng(self, team: str) -> np.random.Generator:
+        """A team's own stream, whichever others are fitted with it."""
+        return np.random.default_rng([self.seed, zlib.crc32(team.encode())])
+
 
 class Structure(NamedTuple):
-    """`spread` holds the standard errors of the weights, and `leads` marks who would count as a pillar."""
+    """`low` and `high` bound the weights. `pillars` holds players' numbers, and is empty unless `found`."""
 
     model: TeamModel
-    spread: Floats
+    low: Floats
+    high: Floats
     log_likelihood: float
     held_out_gain: float
     p_value: float
-    leads: Bools
+    unadjusted_p_value: float
+    found: bool
+    pillars: Ints
 
 
-def find_structure(method: Method, team: tuple[str, Observed]) -> Structure:
-    """The evidence always comes from the regularized model, also where the reported one is not."""
+def find_structures(
+    teams: dict[str, Observed], method: Method, jobs: int | None = None, scheduler: str | None = None
+) -> list[Structure]:
+    """All teams are tested first, since the prior of each fit depends on its adjusted p-value."""
+    tests = parallel_map(
+        partial(_test, method), teams.items(), jobs=jobs, scheduler=scheduler, label="Shuffling"
+    )
+    adjusted = holm(np.array([test.p_value for test in tests])).tolist()
+    tasks = zip(teams, teams.values(), tests, adjusted, strict=True)
+    return parallel_map(partial(_fit, method), tasks, jobs=jobs, scheduler=scheduler, label="Fitting teams")
+
+
+def _test(method: Method, team: tuple[str, Observed]) -> ShuffleTest:
     name, observed = team
-    rng = np.random.default_rng([method.seed, zlib.crc32(name.encode())])
-    n, stretches = observed.states.shape[1], _in_stretches(observed)
-    neutral, alone = method.form.neutral(n), method.form.neutral(n, teammates=False)
-    test = shuffle_test(regularized(alone, stretches), stretches, method.shuffles, rng)
-    model = regularized(neutral, observed, method.ordered)
-    covariance = weight_covariance(model, observed)
-    spread = np.sqrt(np.diag(covariance)).reshape(n, n + 1)
-    leads = np.minimum(_net_lead(model, covariance), np.abs(test.pull)) > ndtri(1 - LEVEL / 2 / n)
-    if not method.regularize:
-        model, spread = most_likely(neutral, observed, rng, method.ordered), spread * np.nan
-    gain = _held_out_gain(neutral, alone, stretches)
-    return Structure(model, spread, log_likelihood(model, observed), gain, test.p_value, leads)
+    return shuffle_test(method.form, observed, method.shuffles, method.rng(name))
 
 
-def _held_out_gain(neutral: TeamModel, alone: TeamModel, observed: Observed) -> float:
-    """Nats per observation by which teammates improve on independent players, in games left out of the fit."""
+def _fit(method: Method, task: tuple[str, Observed, ShuffleTest, float]) -> Structure:
+    """Intervals come from the open prior even under doubt, so they show what the data leaves possible."""
+    name, observed, test, p_value = task
+    n, doubt = observed.states.shape[1], doubt_after(p_value)
+    neutral = method.form.neutral(n)
+    mode = regularized(neutral, observed, OPEN, method.ordered)
+    covariance = weight_covariance(mode, observed)
+    reach = ndtri(0.975) * np.sqrt(np.diag(covariance)).reshape(n, n + 1)
+    if method.regularize:
+        model = mode if doubt == OPEN else regularized(neutral, observed, doubt, method.ordered)
+    else:
+        model, reach = most_likely(neutral, observed, method.rng(name), method.ordered), reach * np.nan
+    gain = _held_out_gain(method.form, observed.in_stretches(), doubt)
+    found = p_value <= LEVEL and gain > 0
+    leads = np.minimum(_net_lead(mode, covariance), np.abs(test.pull)) > ndtri(1 - LEVEL / n)
+    return Structure(
+        model=model,
+        low=np.clip(mode.weights - reach, 0, model.weights),
+        high=np.clip(mode.weights + reach, model.weights, 1),
+        log_likelihood=log_likelihood(model, observed),
+        held_out_gain=gain,
+        p_value=p_value,
+        unadjusted_p_value=test.p_value,
+        found=found,
+        pillars=np.flatnonzero(leads & found),
+    )
+
+
+def _held_out_gain(form: Form, observed: Observed, doubt: float) -> float:
+    """Nats per observation by which teammates improve on independent players, in games left out."""
     games, seen = len(observed.lengths), np.sum(observed.states != OFF)
     if games < 2 or not seen:
         return np.nan
+    neutral, alone = (form.neutral(observed.states.shape[1], teammates) for teammates in (True, False))
     gain = 0.0
     for fold in range(min(FOLDS, games)):
         held = np.arange(games) % FOLDS == fold
         fitted, tested = observed.games(~held), observed.games(held)
-        gain += log_likelihood(regularized(neutral, fitted), tested)
-        gain -= log_likelihood(regularized(alone, fitted), tested)
+        gain += log_likelihood(regularized(neutral, fitted, doubt), tested)
+        gain -= log_likelihood(regularized(alone, fitted, doubt), tested)
     return float(gain / seen)
 
 
 def _net_lead(model: TeamModel, covariance: Floats) -> Floats:
-    """For each player, a z-score of the weight that teammates put on him, less the weight that he puts on them."""
+    """For each player, a z-score of the weight that teammates put on him, less that which he puts on them."""
     each = np.eye(model.players)
     net = np.pad(each[:, None, :] - each[:, :, None], [(0, 0), (0, 0), (1, 0)]).reshape(model.players, -1)
     return net @ model.weights.ravel() / np.sqrt(np.sum(net @ covariance * net, axis=1) + 1e-12)
-
-
-def _in_stretches(observed: Observed) -> Observed:
-    if len(observed.lengths) >= FEWEST_GAMES:
-        return observed
-    longest = max(len(observed.states) // STRETCHES, SHORTEST_STRETCH)
-    cuts = [np.diff([*range(0, length, longest), length]) for length in observed.lengths]
-    return Observed(observed.states, np.concatenate(cuts))

@@ -12,6 +12,9 @@ from whywin.data.performances import OFF
 from whywin.models.markov.chains import draw
 from whywin.saved import Savable
 
+FEW_GAMES = 10
+STRETCHES, SHORTEST_STRETCH = 40, 4
+
 
 class Observed(NamedTuple):
     """Games laid end to end. states: (steps, players), from 0 for the lowest, or `OFF`. lengths: (games,)."""
@@ -21,6 +24,14 @@ class Observed(NamedTuple):
 
     def games(self, chosen: Bools) -> Observed:
         return Observed(self.states[np.repeat(chosen, self.lengths)], self.lengths[chosen])
+
+    def in_stretches(self) -> Observed:
+        """Pieces to hold out and to shuffle: the games or, if there are too few of them, parts of games."""
+        if len(self.lengths) >= FEW_GAMES:
+            return self
+        longest = max(len(self.states) // STRETCHES, SHORTEST_STRETCH)
+        cuts = [np.diff([*range(0, length, longest), length]) for length in self.lengths]
+        return Observed(self.states, np.concatenate(cuts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +97,7 @@ class TeamModel(Savable):
     def simulate(
         self, games: int, steps: int, rng: np.random.Generator, start: Floats | None = None
     ) -> tuple[Ints, Ints]:
-        """Hidden and observed states, (games, steps, n), with everyone on. `start` replaces the model's own."""
+        """Hidden and observed states, (games, steps, n), with everyone on. `start` replaces the model's."""
         full, player = self.unshared(), np.arange(self.players)
         hidden, observed = np.empty((2, games, steps, self.players), dtype=np.int16)
         law = np.broadcast_to(self.start if start is None else start, (games, *full.start.shape))

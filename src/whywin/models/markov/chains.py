@@ -14,12 +14,20 @@ class Chains(NamedTuple):
     transition: (k, k), or (steps, k, k) where entry t leads into step t and is unused at a first step.
     evidence: (steps, k), the probability of what was seen given each state; ones where nothing was seen.
     lengths: (sequences,), each at least 1, summing to steps.
+    choice: (steps,), for steps that share a few transitions: which of them leads into each step.
     """
 
     start: Floats
     transition: Floats
     evidence: Floats
     lengths: Ints
+    choice: Ints | None = None
+
+    def moves(self) -> tuple[Floats, Ints]:
+        """The transitions as a stack, and which of them leads into each step."""
+        steps, k = self.evidence.shape
+        stack = self.transition.reshape(-1, k, k)
+        return stack, np.minimum(np.arange(steps), len(stack) - 1) if self.choice is None else self.choice
 
 
 def first_steps(lengths: Ints) -> Ints:

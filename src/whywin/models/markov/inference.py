@@ -13,7 +13,7 @@ TINY = 1e-300
 
 
 class Filtered(NamedTuple):
-    """Per step: the state's law before and after its evidence, and the evidence's probability given the past."""
+    """Per step: the state's law before and after its evidence, and the evidence's chance given the past."""
 
     predicted: Floats
     states: Floats
@@ -30,8 +30,8 @@ class Smoothed(NamedTuple):
     """The posterior given whole sequences; all three parts carry the sequences' weights.
 
     states: (steps, k), the law of each step's state.
-    gradient: the log-likelihood's derivative by the transition, in its shape. Their product is the expected
-        number of moves between each two states.
+    gradient: the log-likelihood's derivative by the transition, in its shape. Their product is the
+        expected number of moves between each two states.
     """
 
     log_likelihood: float
@@ -43,8 +43,8 @@ def forward(chains: Chains) -> Filtered:
     """P(state at t | evidence up to t), scaled at each step so that nothing underflows."""
     steps, k = chains.evidence.shape
     filtered = Filtered(np.zeros((steps, k)), np.empty((steps, k)), np.empty(steps))
-    start, transition = chains.start.reshape(-1, k), chains.transition.reshape(-1, k, k)
-    _forward(start, transition, chains.evidence, chains.lengths, *filtered)
+    start = chains.start.reshape(-1, k)
+    _forward(_unrolled(k), start, *chains.moves(), chains.evidence, chains.lengths, *filtered)
     return filtered
 
 
@@ -55,33 +55,42 @@ def smooth(chains: Chains, weights: Floats | None = None) -> Smoothed:
     """
     filtered = forward(chains)
     states, logs = filtered.states, filtered.log_likelihoods
-    transition = chains.transition.reshape(-1, states.shape[1], states.shape[1])
+    transition, choice = chains.moves()
     gradient = np.zeros(transition.shape)
     if weights is not None:
         states[np.cumsum(chains.lengths) - 1] *= weights[:, None]
         logs *= np.repeat(weights, chains.lengths)
-    _backward(transition, chains.lengths, filtered.predicted, states, gradient)
+    _backward(
+        _unrolled(states.shape[1]), transition, choice, chains.lengths, filtered.predicted, states, gradient
+    )
     return Smoothed(float(logs.sum()), states, gradient.reshape(chains.transition.shape))
+
+
+def _unrolled(k: int) -> tuple[int, ...]:
+    """A tuple's length is known when compiling, which makes the loops over three states much faster."""
+    return (0, 0, 0) if k == 3 else ()
 
 
 @kernel
 def _forward(
+    unrolled: tuple[int, ...],
     start: Floats,
     transition: Floats,
+    choice: Ints,
     evidence: Floats,
     lengths: Ints,
     predicted: Floats,
     states: Floats,
     likelihoods: Floats,
 ) -> None:
-    k, end = evidence.shape[1], 0
+    k, end = len(unrolled) or evidence.shape[1], 0
     for sequence in range(len(lengths)):
         first, end = end, end + lengths[sequence]
         for b in range(k):
             predicted[first, b] = start[min(sequence, len(start) - 1), b]
         for t in range(first, end):
             if t > first:
-                step = min(t, len(transition) - 1)
+                step = choice[t]
                 for a in range(k):
                     before = states[t - 1, a]
                     for b in range(k):
@@ -96,13 +105,21 @@ def _forward(
 
 
 @kernel
-def _backward(transition: Floats, lengths: Ints, predicted: Floats, states: Floats, gradient: Floats) -> None:
+def _backward(
+    unrolled: tuple[int, ...],
+    transition: Floats,
+    choice: Ints,
+    lengths: Ints,
+    predicted: Floats,
+    states: Floats,
+    gradient: Floats,
+) -> None:
     """Turns filtered states into smoothed ones, and predicted ones into smoothed over predicted."""
-    k, end = states.shape[1], 0
+    k, end = len(unrolled) or states.shape[1], 0
     for length in lengths:
         first, end = end, end + length
         for t in range(end - 1, first, -1):
-            step = min(t, len(transition) - 1)
+            step = choice[t]
             for b in range(k):
                 predicted[t, b] = states[t, b] / (predicted[t, b] + TINY)
             for a in range(k):

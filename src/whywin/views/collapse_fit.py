@@ -1,0 +1,96 @@
+"""Team structure: the verdicts, and who follows whom as a heat map with intervals."""
+
+import altair as alt
+import polars as pl
+
+from whywin.data.names import match_names
+from whywin.models.collapse.fit import CollapseFit
+from whywin.views.blocks import Block, Chart, Picker, Section, Table
+from whywin.views.charts import BLUE, GRAY, INK
+
+MOST_LABELED = 8  # players; a larger team's numbers don't fit the cells
+MOST_PANELS = 30
+TEAM = pl.col("team")
+
+
+def chart(fit: CollapseFit, team: str | None = None) -> alt.LayerChart | alt.ConcatChart:
+    """The heat map of one team, or of each, those with a structure first."""
+    ranked = _ranked(fit).head(MOST_PANELS)
+    if team is not None:
+        ranked = fit.teams.filter(match_names([team], fit.teams["team"])[0] == TEAM)
+    maps = [
+        heat_map(fit.influence.filter(name == TEAM)).properties(title=f"{name}: {verdict}", width=400)
+        for name, verdict in ranked.select("team", "verdict").rows()
+    ]
+    return maps[0] if len(maps) == 1 else alt.concat(*maps, columns=3)
+
+
+def heat_map(influence: pl.DataFrame) -> alt.LayerChart:
+    def decimals(name: str) -> pl.Series:
+        return pl.Series(
+            [None if value is None else f"{value:.2f}" for value in influence[name]], dtype=pl.String
+        )
+
+    cells = influence.with_columns(
+        interval=(decimals("low") + "\u2013" + decimals("high")).fill_null(""),
+        labeled=pl.col("player").n_unique().over("team") <= MOST_LABELED,
+    )
+    base = alt.Chart(cells, height=alt.Step(40 if cells["labeled"].any() else 20)).encode(
+        alt.X("source:N", sort=None, title="... follows", axis=alt.Axis(labelAngle=-25)),
+        alt.Y("player:N", sort=None, title="Player"),
+        tooltip=["player:N", "source:N", alt.Tooltip("weight:Q", format=".2f"), "interval:N"],
+    )
+    shade = alt.Color(
+        "weight:Q", scale=alt.Scale(range=["#F4F4F2", BLUE], interpolate="rgb", domain=[0, 1]), legend=None
+    )
+    ink = alt.when(alt.datum.weight > 0.65).then(alt.value("white")).otherwise(alt.value(INK))
+    text = base.transform_filter("datum.labeled").encode(color=ink)
+    return alt.layer(
+        base.mark_rect(stroke="white").encode(shade),
+        text.mark_text(dy=-6, fontSize=12).encode(alt.Text("weight:Q", format=".2f")),
+        text.mark_text(dy=9, fontSize=9).encode(text="interval:N"),
+    )
+
+
+def gains(fit: CollapseFit) -> alt.Chart:
+    teams = fit.teams.drop_nulls("held_out_gain").sort("held_out_gain", descending=True)
+    reach = max(0.1, teams["held_out_gain"].to_numpy().max(initial=0))
+    colors = alt.Scale(domain=[True, False], range=[BLUE, GRAY])
+    return (
+        alt.Chart(teams.select("team", "held_out_gain", "structure_found", "verdict"), height=200)
+        .mark_circle(size=70, opacity=1)
+        .encode(
+            alt.X("team:N", sort=None, title=None),
+            alt.Y(
+                "held_out_gain:Q",
+                title="Held-out gain (nats)",
+                scale=alt.Scale(domainMax=reach, nice=False, padding=10),
+            ),
+            alt.Color("structure_found:N", scale=colors, legend=None),
+            tooltip=["team:N", alt.Tooltip("held_out_gain:Q", format="+.4f"), "verdict:N"],
+        )
+    )
+
+
+def section(fit: CollapseFit) -> Section:
+    verdict = pl.format("{}: {}.", "team", "verdict")
+    noise = (
+        pl.when("structure_found")
+        .then(pl.lit(""))
+        .otherwise(pl.lit(" Don't read anything into its weights."))
+    )
+    caption = (
+        "Each row shows how far a player's next state follows his own hidden state and each player's "
+        "last performance. The small numbers are 95% intervals. A pillar shows as a dark column."
+    )
+    structure = Chart(heat_map(fit.influence), "Who follows whom", caption)
+    blocks: list[Block] = [Picker("Team", _ranked(fit).select("team", text=verdict + noise), [structure])]
+    if fit.teams["held_out_gain"].count() > 1:
+        caption = "A team that follows one player would stand near 0.1. Blue marks a structure that is real."
+        blocks.append(Chart(gains(fit), "What teammates add to a prediction", caption))
+    blocks.append(Table(fit.shown()[""], "Verdicts"))
+    return Section("Who the team leans on", fit.summary(), blocks)
+
+
+def _ranked(fit: CollapseFit) -> pl.DataFrame:
+    return fit.teams.sort(~pl.col("structure_found"), "team")
