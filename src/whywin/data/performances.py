@@ -42,7 +42,8 @@ class Performances:
     """`table` has a row for each of a team's players in each of its `windows`, in their order.
 
     table: team, game, window (from 1), player, state (-1, 0, 1, or null when off), value; from play-by-play
-        also seconds, pie_numerator, pie_denominator and expected.
+        also seconds, pie_numerator, pie_denominator and expected; from a plain table also derived, which
+        is true where the state was cut from the value.
     windows: team, game, window, label, opponent, date, and point_difference, the team's lead at the window's
         end. A plain table has no opponent or point_difference.
     """

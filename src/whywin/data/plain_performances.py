@@ -32,7 +32,7 @@ THIRDS = 0.4307  # standard deviations from the mean, which cut a normal law int
 
 
 def read(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, pl.DataFrame, tuple[str, ...]]:
-    """The rows (team, game, window, player, state, value), their windows, and notes."""
+    """The rows (team, game, window, player, state, value, derived), their windows, and notes."""
     cells, notes = _cells(sources)
     rows = cells.unique([*KEYS, "state", "value"], keep="first", maintain_order=True)
     twice = "{player} has a second, different row for period {period} of game {game}. Keep one."
@@ -48,7 +48,7 @@ def read(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, pl.DataFrame, 
     grid = players.join(windows.group_by("team").len(), on="team")["len"].cast(pl.Int64).sum()
     EVENTS.check_shape(f"{source_name(sources)}, with each player in each period,", int(grid), 1)
     table = _with_states(rows, notes).join(windows, on=KEYS[:3]).sort("team", "player")
-    table = table.select("team", "game", "window", "player", "state", "value")
+    table = table.select("team", "game", "window", "player", "state", "value", "derived")
     return table, windows.drop("period"), tuple(notes)
 
 
@@ -106,7 +106,9 @@ def _with_states(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
         notes.append(
             "A value is low or high if it is over 0.43 standard deviations from the player's own mean."
         )
-    rows = rows.with_columns(state=pl.when(stated).then(pl.col("state").cast(pl.Int8)).otherwise(derived))
+    rows = rows.with_columns(
+        state=pl.when(stated).then(pl.col("state").cast(pl.Int8)).otherwise(derived), derived=~stated
+    )
     if rows["state"].null_count() == rows.height:
         raise MissingDataError(
             "The table of performances has no state or value in any row. Fill in one of the two."

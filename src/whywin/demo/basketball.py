@@ -120,7 +120,8 @@ class _Season:
         self.pillar_excess[:] = 0
         self.period += 1
         self.clock = 720 if self.period <= QUARTERS else 300
-        side, loose = rng.integers(2, size=len(self.games)), np.full(len(self.games), "")
+        side: Ints = rng.integers(2, size=len(self.games))
+        loose = np.full(len(self.games), "")
         self.court = self._lineups()
         self._log("period", self.live)
         for play in range(1, self.clock // PLAY_SECONDS + 1):

@@ -63,7 +63,7 @@ def assemble(feeds: Sequence[Feed], name: str, notes: Sequence[str] = ()) -> Pla
 
 def _once(events: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     """Each period is taken from the fullest copy of its game, at best one that lists its lineups."""
-    row = pl.struct("source", "game", "number", "period", "clock", "kind", "player")
+    row = pl.struct(pl.col("source").hash(), "game", "number", "period", "clock", "kind", "player")
     repeated = events.select(pl.col("number").is_not_null() & ~row.is_first_distinct()).to_series()
     twice, events = events["game"].filter(repeated), events.filter(~repeated)
     copies = events.group_by("game", "period", "source").agg(pl.col("points").sum(), pl.col("listed").first())

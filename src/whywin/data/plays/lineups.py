@@ -73,12 +73,12 @@ def _seen(events: pl.DataFrame) -> dict[Side, dict[int, bool]]:
         for role, side in sides.items()
     )
     position, clock = pl.col("position"), pl.col("clock")
-    firsts = mentions.with_columns(
+    players = mentions.with_columns(
         entered=pl.when("enters").then(position),
         entered_at=pl.when("enters").then(clock),
         left=pl.when("leaves").then(position),
     ).group_by(*PERIOD, "at_home", "player")
-    firsts = firsts.agg(pl.col("entered", "left", "position").min(), pl.col("entered_at", "clock").max())
+    firsts = players.agg(pl.col("entered", "left", "position").min(), pl.col("entered_at", "clock").max())
     # At one reading of the clock, an event may be logged ahead of the substitution that came before it.
     started = (
         (pl.col("left") < pl.col("entered")) | (clock > pl.col("entered_at")) | pl.col("entered").is_null()

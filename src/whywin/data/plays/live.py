@@ -5,11 +5,11 @@ import polars as pl
 from whywin.data.plays.feed import ISO_CLOCK, Feed, as_feed, kind_of, person, timed, trip, whole
 
 MARKS = ("action_type", "order_number", "person_id")
-NEEDS = ("game_id", "order_number", "period", "clock", "action_type", "sub_type", "person_id")
-NEEDS += ("score_home", "score_away")
+NEEDS = ["game_id", "order_number", "period", "clock", "action_type", "sub_type", "person_id"]
+NEEDS += ["score_home", "score_away"]
 # A field is absent from a game in progress until some play has it.
-USES = ("team_tricode", "shot_result", "descriptor", "time_actual", "player_name", "player_name_i")
-USES += ("assist_person_id", "steal_person_id", "block_person_id", "foul_drawn_person_id")
+USES = ["team_tricode", "shot_result", "descriptor", "time_actual", "player_name", "player_name_i"]
+USES += ["assist_person_id", "steal_person_id", "block_person_id", "foul_drawn_person_id"]
 KINDS = {"2pt": "shot", "3pt": "shot", "freethrow": "free_throw", "rebound": "team_rebound", "foul": "foul"}
 KINDS |= {"turnover": "turnover", "substitution": "substitution", "jumpball": "jump_ball", "period": "period"}
 POINTS = {"2pt": 2, "3pt": 3, "freethrow": 1}

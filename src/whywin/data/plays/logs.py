@@ -16,9 +16,9 @@ PEOPLE = {
 }
 PEOPLE |= {slot: slot for slot in HOME + AWAY}
 MARKS = ("h1", "a1", "event_type")
-NEEDS = ("game_id", "period", "remaining_time", "team", "event_type", "type", "points", "num", "outof")
-NEEDS += ("play_id", "home_score", "away_score", *PEOPLE.values())
-USES = ("date",)
+NEEDS = ["game_id", "period", "remaining_time", "team", "event_type", "type", "points", "num", "outof"]
+NEEDS += ["play_id", "home_score", "away_score", *PEOPLE.values()]
+USES = ["date"]
 KINDS = {
     "shot": "shot",
     "miss": "shot",

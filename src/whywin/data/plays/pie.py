@@ -28,8 +28,8 @@ def game_windows(plays: Plays, window: str) -> pl.DataFrame:
     total = pl.sum_horizontal(
         pl.when(pl.col(role).is_not_null()).then(term) for role, term in _terms().items()
     )
-    sums = events.with_columns(lead=lead, total=total).group_by("game", "period", "part")
-    sums = sums.agg(pl.col("lead").sum(), pie_denominator=pl.col("total").sum())
+    groups = events.with_columns(lead=lead, total=total).group_by("game", "period", "part")
+    sums = groups.agg(pl.col("lead").sum(), pie_denominator=pl.col("total").sum())
     step, start, end = WINDOW_SECONDS[window], pl.col("start"), pl.col("end")
     return (
         plays.periods.with_columns(part=pl.int_ranges(((end - start) / step).ceil().clip(1).cast(pl.Int64)))
@@ -118,8 +118,8 @@ def _with_part(events: pl.DataFrame, periods: pl.DataFrame, window: str) -> pl.D
 def _label(window: str) -> pl.Expr:
     """`Q2` or `OT1`, and for short windows the clock, as in `Q2 9:00-6:00`."""
     period = pl.col("period")
-    name = pl.when(period > QUARTERS).then(pl.format("OT{}", period - QUARTERS))
-    name = name.otherwise(pl.format("Q{}", period))
+    overtime = pl.when(period > QUARTERS).then(pl.format("OT{}", period - QUARTERS))
+    name = overtime.otherwise(pl.format("Q{}", period))
     if window == "quarter":
         return name
     step = WINDOW_SECONDS[window] // 60

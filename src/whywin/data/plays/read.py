@@ -17,7 +17,7 @@ from whywin.data.plays.assemble import assemble, counted
 from whywin.data.plays.documents import document_keys, document_table, is_document
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.plays import Plays
-from whywin.data.sources import File
+from whywin.data.sources import File, is_binary
 from whywin.data.tables import CELLS, FILE, FRAME, TableSource, header_of, parts, raw_table, stack
 from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
@@ -131,6 +131,8 @@ def _keys(part: File | pl.DataFrame) -> tuple[str, ...]:
     """A table's header, or the words that a JSON document starts with."""
     if isinstance(part, File) and is_document(part):
         return document_keys(part)
+    if isinstance(part, File) and not is_binary(part.content):
+        part = File(part.name, part.content[:HEAD_BYTES])
     return tuple(header_of(part, KNOWN))
 
 

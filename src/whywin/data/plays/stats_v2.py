@@ -17,10 +17,10 @@ from whywin.data.plays.feed import (
 from whywin.data.tables import ROW
 
 MARKS = ("eventmsgtype",)
-NEEDS = ("game_id", "eventnum", "eventmsgtype", "eventmsgactiontype", "period", "pctimestring", "score")
-NEEDS += ("homedescription", "visitordescription", "person1type", "player1_team_abbreviation")
-NEEDS += tuple(f"player{who}_{field}" for who in "123" for field in ("id", "name"))
-USES = ()
+NEEDS = ["game_id", "eventnum", "eventmsgtype", "eventmsgactiontype", "period", "pctimestring", "score"]
+NEEDS += ["homedescription", "visitordescription", "person1type", "player1_team_abbreviation"]
+NEEDS += [f"player{who}_{field}" for who in "123" for field in ("id", "name")]
+USES: list[str] = []
 KINDS = {1: "shot", 2: "shot", 3: "free_throw", 4: "team_rebound", 5: "turnover", 6: "foul"}
 KINDS |= {8: "substitution", 10: "jump_ball", 12: "period", 13: "period"}
 MADE, MISSED = 1, 2

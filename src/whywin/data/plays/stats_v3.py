@@ -18,22 +18,9 @@ from whywin.data.plays.surnames import with_second
 from whywin.data.tables import ROW
 
 MARKS = ("action_type", "location", "person_id")
-NEEDS = (
-    "game_id",
-    "action_number",
-    "period",
-    "clock",
-    "action_type",
-    "sub_type",
-    "description",
-    "location",
-    "team_tricode",
-    "person_id",
-    "player_name",
-    "score_home",
-    "score_away",
-)
-USES = ("action_id", "player_name_i")
+NEEDS = ["game_id", "action_number", "period", "clock", "action_type", "sub_type", "description", "location"]
+NEEDS += ["team_tricode", "person_id", "player_name", "score_home", "score_away"]
+USES = ["action_id", "player_name_i"]
 KINDS = {"made shot": "shot", "missed shot": "shot", "free throw": "free_throw", "rebound": "team_rebound"}
 KINDS |= {"turnover": "turnover", "foul": "foul", "substitution": "substitution"}
 KINDS |= {"jump ball": "jump_ball", "period": "period"}
