@@ -6,7 +6,10 @@ from scipy.stats import norm, skellam
 
 from whywin.data.games import Games
 from whywin.demo.league import simulate_league
+from whywin.models.forecast.simulation.seasons import Schedule, Seasons
 from whywin.models.luck.ceiling import ceiling
+from whywin.models.luck.coin_flips import coin_flip_share
+from whywin.models.luck.shares import DISTANCES, WinShares
 
 LEAGUES = 200
 CASES = {
@@ -46,5 +49,24 @@ def ceilings():
         print(f"| {name} | {truth.mean():.1f}% | {figures} |", flush=True)
 
 
+def coin_flip_trial(share, seed):
+    """340 teams over 30 rounds; the error of each way to fit."""
+    rng = np.random.default_rng(seed)
+    sides = np.array([rng.permutation(340) for _ in range(30)]).reshape(-1, 2)
+    won = np.where(rng.random(len(sides)) < share, rng.random(len(sides)) < 0.5, sides[:, 0] < sides[:, 1])
+    schedule = Schedule(sides, 340)
+    observed = WinShares.of([Seasons(schedule, won[:, None] - 0.5)])
+    return [coin_flip_share(observed, schedule, distance, seed=0) - share for distance in DISTANCES]
+
+
+def coin_flips():
+    print(f"\n| Planted | {' | '.join(DISTANCES)} |\n|--:|---|---|---|")
+    for share in (0.2, 0.525, 0.76):
+        errors = abs(np.array([coin_flip_trial(share, seed) for seed in range(1, 21)])).T
+        cells = [f"{error.mean():.3f} ({error.max():.3f})" for error in errors]
+        print(f"| {share} | {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
     ceilings()
+    coin_flips()

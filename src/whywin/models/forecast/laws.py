@@ -56,6 +56,11 @@ class Law(Savable):
         return replace(self, draws=float(np.exp(low)))
 
 
+def known(mean: Floats) -> tuple[Floats, Floats]:
+    """The mean and covariance of predictors that are in no doubt."""
+    return mean, np.zeros((*mean.shape, mean.shape[1]))
+
+
 def banded(margin: Floats, deviation: Floats, band: float) -> Floats:
     """Outcomes of a normal margin that counts as a draw within `band` of zero."""
     home, away = ndtr((margin - band) / deviation), ndtr((-margin - band) / deviation)

@@ -8,7 +8,7 @@ import polars as pl
 
 from whywin.arrays import Floats
 from whywin.data.games import Games
-from whywin.models.forecast.laws import GameLaw
+from whywin.models.forecast.laws import GameLaw, known
 from whywin.models.forecast.scoring import outcome_of
 from whywin.models.forecast.simulation.rules import Rules
 from whywin.models.ratings.mixed.choice import specify
@@ -16,6 +16,7 @@ from whywin.models.ratings.mixed.fit import fit_mixed
 from whywin.models.ratings.model import RatingModel
 
 PARTS = ("average", "offense", "defense", "schedule", "luck")
+MOST_STRETCH = 3.0
 CHANCES_MADE = {"xg": "normal", "shots_on_target": "poisson", "shots": "poisson"}
 
 
@@ -35,7 +36,7 @@ def underlying_play(games: Games) -> RatingModel:
 
 @dataclass(frozen=True, eq=False)
 class Deserts:
-    """Expectations at the model's ratings, with as many draws as there were, so that luck sums to zero."""
+    """Expectations from the teams' play, with as many draws as there were, so that luck sums to zero."""
 
     games: Games
     model: RatingModel
@@ -69,12 +70,15 @@ class Deserts:
 
         A model of wins alone has one effect, which counts half as each.
         """
-        strengths, sides = self.model.strengths, self.games.sides
-        effects = strengths.mean.shape[1]
+        strengths, effects = self.model.strengths, self._effects.shape[1]
         kept = np.resize([offense, defense], effects) if effects > 1 else (offense + defense) / 2
-        lost = strengths.mean * (1 - kept)
-        home = self._outcomes(self._predictors - lost[sides[:, 0]] @ strengths.home_loading.T)
-        away = self._outcomes(self._predictors - lost[sides[:, 1]] @ strengths.away_loading.T)
+        lost, full = self._effects * (1 - kept), self._predictors(self._effects)
+        home, away = (
+            self._law.outcomes(*known(full - lost[side] @ loading.T))
+            for side, loading in zip(
+                self.games.sides.T, (strengths.home_loading, strengths.away_loading), strict=True
+            )
+        )
         return np.stack([home, away[:, ::-1]], axis=1)
 
     def _worth(self, chances: Floats) -> Floats:
@@ -91,9 +95,6 @@ class Deserts:
         np.add.at(sums, self.games.sides, values)
         return sums
 
-    def _outcomes(self, predictors: Floats) -> Floats:
-        return self._law.outcomes(predictors, np.zeros((*predictors.shape, predictors.shape[1])))
-
     @cached_property
     def _counted(self) -> Floats:
         """(games, 2): play-offs earn no points, unless there is nothing else."""
@@ -101,10 +102,31 @@ class Deserts:
         return ~playoff | playoff.all() | (self.rules.unit == "wins")
 
     @cached_property
-    def _predictors(self) -> Floats:
-        return self.model.predictors(self.games.played)[0]
+    def _effects(self) -> Floats:
+        """The ratings with their shrinkage undone, or every good team would look lucky for being good.
+
+        They are stretched until the stronger teams win no more often than they should.
+        """
+        mean, result = self.model.strengths.mean, 1 - outcome_of(self.games.pair())
+        stronger = self._expected_result(mean) - self._expected_result(0 * mean)
+        low, high = 1.0, MOST_STRETCH
+        for _ in range(10):
+            middle = (low + high) / 2
+            lucky = stronger @ (result - self._expected_result(middle * mean)) > 0
+            low, high = (middle, high) if lucky else (low, middle)
+        return low * mean
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        return self.model.offsets(self.games.played)
 
     @cached_property
     def _law(self) -> GameLaw:
-        share, mean = (outcome_of(self.games.pair()) == 1).mean(), self._predictors
-        return self.model.law.with_draw_share(float(share), mean, np.zeros((*mean.shape, mean.shape[1])))
+        share = float((outcome_of(self.games.pair()) == 1).mean())
+        return self.model.law.with_draw_share(share, *known(self._predictors(self._effects)))
+
+    def _predictors(self, effects: Floats) -> Floats:
+        return self._offsets + self.model.strengths.shift(effects, self.games.sides)
+
+    def _expected_result(self, effects: Floats) -> Floats:
+        return self.model.law.outcomes(*known(self._predictors(effects))) @ [1, 0, -1]

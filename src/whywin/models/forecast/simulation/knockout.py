@@ -13,7 +13,7 @@ from whywin.arrays import Floats
 from whywin.data.brackets import Bracket, leaves, read_bracket
 from whywin.data.games import Games
 from whywin.errors import InputError
-from whywin.models.forecast.laws import GameLaw
+from whywin.models.forecast.laws import GameLaw, known
 from whywin.models.forecast.simulation import remaining
 from whywin.models.forecast.simulation.odds import Odds
 from whywin.models.forecast.simulation.sampling import belief, deciding_law
@@ -54,7 +54,7 @@ class Knockout:
     def tally(self, runs: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Summed over runs: each team's series won, and its chance to get 0, 1, ... wins from the title."""
         teams = len(self.strengths.teams)
-        reached, batch = np.zeros((teams, teams)), max(4 * BATCH_CELLS // teams**2, 1)
+        reached, batch = np.zeros((teams, teams)), max(2 * BATCH_CELLS // teams**2, 1)
         for start in range(0, runs, batch):
             self._winners(self.bracket, 0, 0, self.strengths.sample(rng, min(batch, runs - start)), reached)
         depths = np.array(_depths(self.bracket))[:, None]
@@ -85,10 +85,8 @@ class Knockout:
             effects[:, lower] @ self.strengths.away_loading.T,
         )
         mean = own[:, :, None] + other[:, None] + self.offsets[upper, lower]
-        flat = mean.reshape(-1, size := mean.shape[-1])
-        return (self.law.outcomes(flat, np.zeros((len(flat), size, size))) @ [1, 0.5, 0]).reshape(
-            mean.shape[:-1]
-        )
+        outcomes = self.law.outcomes(*known(mean.reshape(-1, mean.shape[-1])))
+        return (outcomes @ [1, 0.5, 0]).reshape(mean.shape[:-1])
 
     def _series(self, upper: Floats, lower: Floats, games: Floats, first: int) -> Floats:
         """The same for a series, counting the games played where both sides are already known."""

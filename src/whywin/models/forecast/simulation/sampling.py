@@ -17,12 +17,13 @@ from scipy.special import ndtri, pdtr
 from whywin.arrays import Floats, Ints
 from whywin.data.games import team_positions
 from whywin.errors import InputError
-from whywin.models.forecast.laws import REACH, NormalMargin, NormalScores, PoissonScores, Win
+from whywin.models.forecast.laws import REACH, NormalMargin, NormalScores, PoissonScores, Win, known
 from whywin.models.forecast.simulation.seasons import LEVELS, Play, Schedule, uniform_levels
 from whywin.models.ratings.model import RatingModel
 from whywin.models.ratings.strengths import Strengths
 
 RATES, QUANTILE_BITS = 256, 12
+SPARE_BITS = 16 - QUANTILE_BITS
 
 
 def deciding_law(model: RatingModel) -> Win | NormalMargin | NormalScores | PoissonScores:
@@ -57,7 +58,7 @@ def by_model(model: RatingModel, fixtures: pl.DataFrame, teams: tuple[str, ...],
     if isinstance(law, PoissonScores):
         strengths = belief(model.strengths, teams, unit[:2], plug_in)
         return Counts.of(law, strengths, schedule, offsets[:, :2])
-    direction, deviation = law.margin(unit, np.zeros((len(unit), *unit.shape)))
+    direction, deviation = law.margin(*known(unit))
     strengths = belief(model.strengths, teams, direction[None], plug_in)
     predictors = Predictors.of(strengths, schedule, offsets @ direction[:, None])
     return Margins(predictors, float(deviation[0]) * _normal_quantiles(), law.draws)
@@ -133,7 +134,7 @@ class Counts:
 
     def _scores(self, starts: Ints, rng: np.random.Generator, tries: int = 200) -> Ints:
         """(2, n). The law's factor on level scores is met by playing some games again."""
-        scores = self.quantiles.take(starts | uniform_levels(rng, starts.shape) >> 16 - QUANTILE_BITS)
+        scores = self.quantiles.take(starts | (uniform_levels(rng, starts.shape) >> SPARE_BITS), mode="wrap")
         if self.draws == 1 or not tries:
             return scores
         too_common = (scores[0] == scores[1]) ^ (self.draws > 1)

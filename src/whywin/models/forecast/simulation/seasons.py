@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from whywin.arrays import Floats, Ints
 
-BATCH_CELLS = 100_000  # games times runs that stay in the processor's cache
+BATCH_CELLS = 200_000  # games times runs that stay in the processor's cache
 FEWEST_RUNS = 64
 LEVELS = 2**16
 
