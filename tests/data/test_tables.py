@@ -97,6 +97,7 @@ def long_parquet():
         (lambda: HEADER + b",A,B,1,0\n" * 1_000_001, "1,000,000 rows"),
         (lambda: HEADER + b"".join(b",A%d,B,1,0\n" % team for team in range(5_000)), "5,000 teams"),
         (lambda: HEADER[:-1] + b",x" * 2_000 + b"\n,A,B,1,0\n", "2,000 columns"),
+        (lambda: HEADER + b",A,B,1,0" + b"," * 3_000_000 + b"x\n", "1 MB a row"),
         (long_parquet, "1,000,000 rows"),
         (far_cell, "cells"),
     ],

@@ -74,7 +74,7 @@ def _settled(both: pl.DataFrame, column: str, usual: str | None) -> pl.Series:
     ]
     usual = usual or (shown[0] if len(shown) == 1 else None)
     if usual is None:
-        advice = "could be day first or month first, and so could the rest. Add --date-order dmy or mdy."
+        advice = "could be day or month first. Add --date-order dmy or mdy, or write dates like 2024-08-31."
         refuse(both, ~day_first & ~month_first & (dmy != mdy), f"{column} {{_cell!r}} {advice}")
     settled = pl.when(day_first).then(dmy).when(month_first).then(mdy).otherwise(usual or "dmy")
     return both.select(settled.alias(column)).to_series()

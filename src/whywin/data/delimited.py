@@ -11,7 +11,7 @@ from typing import NamedTuple
 import polars as pl
 
 from whywin.data.headers import SEARCHED_ROWS, find_header, header_names
-from whywin.data.limits import MB, Limits
+from whywin.data.limits import MB, Limits, beyond
 from whywin.errors import InputError
 
 HEAD_BYTES = 65_536
@@ -48,6 +48,8 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
     """The rows under the header, as text."""
     text = _without_empty_end(text[header.start :])
     limits.check_shape(name, text.count(b"\n") - 1, len(keep))
+    if any(text.find(b"\n", end - MB, end) < 0 for end in range(MB, len(text), MB)):
+        raise beyond(name, "1 MB a row")
     schema = dict.fromkeys(header.names, pl.String)
     if f'{header.separator} "'.encode() in text[:4096]:
         return _parse_ragged(name, text, header, keep)
