@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
@@ -23,7 +23,7 @@ def players(
     swap: str | None = None,
     passes_per_play: float | None = None,
     date_order: str | None = None,
-    chart_kind: str = "network",
+    chart_kind: Literal["network", "heatmap", "points", "organizers", "values", "outcomes"] = "network",
     chart_player: str | None = None,
     demo: Demo = False,
     workers: Workers = WORKERS,
@@ -56,7 +56,7 @@ def players(
     date_order
         Settle dates such as 03/04/2024: dmy or mdy.
     chart_kind
-        What --chart draws: network, heatmap, points, organizers, values or outcomes.
+        What --chart draws.
     chart_player
         Draw this player's own network.
     """

@@ -22,38 +22,43 @@ LINK = [
     alt.Tooltip("passes:Q", format=",.0f"),
     alt.Tooltip("share:Q", format=".1%"),
 ]
-NAME_ROOM = "min(width / 4.2, 130)"
+WIDTH, HEIGHT = 640, 440
+NAME_ROOM = "min(datum.room / 4.2, 130)"
 X, Y = alt.X("x:Q", scale=None, axis=None), alt.Y("y:Q", scale=None, axis=None)
 
 
-def team_network(rows: pl.DataFrame) -> alt.LayerChart:
-    """`rows` has slot, size, name, made, touch_share and `to`, the shares of his passes by slot."""
-    base = alt.Chart(rows, width=640, height=440)
-    picked = alt.selection_point(fields=["slot"], on="pointerover", clear="pointerout", name="passer")
+def team_network(rows: pl.DataFrame, panel: str = "") -> alt.LayerChart:
+    """`rows` has slot, size, name, made, touch_share and `to`, the shares of his passes by slot.
+
+    A named `panel` stands beside others, and keeps its width.
+    """
+    base = alt.Chart(rows, width=WIDTH, height=HEIGHT).transform_calculate(
+        room=str(WIDTH) if panel else "width"
+    )
+    name = f"passer{panel}"
+    picked = alt.selection_point(name, fields=["slot"], on="pointerover", clear="pointerout")
     links = _links(base, rows).transform_calculate(
         **_on_ring("slot", "x0", "y0"), **_on_ring("other", "x1", "y1")
     )
-    nodes = base.transform_calculate(**_on_ring("slot", "x", "y"), side="datum.x > width / 2 ? 1 : -1")
+    nodes = base.transform_calculate(**_on_ring("slot", "x", "y"), side="datum.x > datum.room / 2 ? 1 : -1")
     dots = nodes.mark_circle(
-        color=INK, opacity=1, stroke="white", size=alt.expr("50 + 2200 * datum.touch_share")
+        color=INK, opacity=1, stroke="white", size=alt.expr("70 + 2200 * datum.touch_share")
     ).encode(X, Y, tooltip=["name:N", alt.Tooltip("touch_share:Q", title="touches", format=".1%")])
     strength = (
-        "passer.slot ? (passer.slot[0] == datum.slot ? 1 : 0.03) : 0.07 + 0.85 * pow(datum.weight, 0.6)"
+        f"{name}.slot ? ({name}.slot[0] == datum.slot ? 1 : 0.02) : 0.05 + 0.95 * pow(datum.weight, 0.7)"
     )
-    return alt.layer(*_arrows(links, strength, 0.68), dots.add_params(picked), _names(nodes, 14))
+    return alt.layer(*_arrows(links, strength, 0.7), dots.add_params(picked), _names(nodes, 13), title=panel)
 
 
 def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> alt.LayerChart:
     """One of `rows`, which have `from` beside `to`: passes come in from the left and go out to the right."""
-    size = {"width": 640, "height": 400}
-    row_of = "(datum.{0} + 1.5) * height / (datum.size + 1)"
     out = "datum.side > 0"
     links = (
-        alt.Chart(rows, **size)
+        alt.Chart(rows, width=WIDTH, height=400)
         .transform_fold(["from", "to"], as_=["way", "parts"])
         .transform_flatten(["parts"])
         .transform_window(other="row_number()", groupby=["way"])
-        .transform_calculate(other="datum.other - 1", side="datum.way == 'to' ? 1 : -1")
+        .transform_calculate(room="width", other="datum.other - 1", side="datum.way == 'to' ? 1 : -1")
         .transform_lookup("other", alt.LookupData(teammates, "slot", ["name", "made"]), as_=["mate", "his"])
         .transform_filter("datum.parts > 0")
         .transform_calculate(
@@ -62,7 +67,7 @@ def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> alt.LayerChart:
             passer=f"{out} ? datum.name : datum.mate",
             receiver=f"{out} ? datum.mate : datum.name",
             edge=f"width / 2 + datum.side * (width / 2 - {NAME_ROOM})",
-            row=row_of.format("other"),
+            row="(datum.other + 1.5) * height / (datum.size + 1)",
             x0=f"{out} ? width / 2 : datum.edge",
             y0=f"{out} ? height / 2 : datum.row",
             x1=f"{out} ? datum.edge : width / 2",
@@ -77,7 +82,9 @@ def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> alt.LayerChart:
         ends.mark_circle(color=INK, opacity=1, size=40).encode(X, Y, tooltip=LINK),
         _names(ends, 8),
         center.mark_circle(color=INK, opacity=1, size=600, stroke="white").encode(X, Y, tooltip="name:N"),
-        headings.transform_calculate(x=f"width / 2 + datum.side * (width / 2 - {NAME_ROOM})", y="6")
+        headings.transform_calculate(
+            room="width", x=f"width / 2 + datum.side * (width / 2 - {NAME_ROOM})", y="6"
+        )
         .mark_text(fontWeight="bold", fontSize=12)
         .encode(X, Y, text="text:N"),
     )
@@ -120,10 +127,15 @@ def _links(base: alt.Chart, rows: pl.DataFrame) -> alt.Chart:
 
 
 def _on_ring(slot: str, x: str, y: str) -> dict[str, Any]:
-    """Odd and even slots take a side each, from the top down, so that no two names meet."""
-    angle = f"(floor(datum.{slot} / 2) + 0.6) / (ceil(datum.size / 2) + 0.2) * PI"
-    reach = f"(datum.{slot} % 2 ? 1 : -1) * min(width / 2 - {NAME_ROOM}, 230)"
-    return {x: f"width / 2 + {reach} * sin({angle})", y: f"height / 2 - (height / 2 - 10) * cos({angle})"}
+    """A prime stride spreads the busiest players around the ring, so that their arrows have room."""
+    seats = "(datum.size + datum.size % 2)"
+    stride = f"({seats} == 14 ? 5 : {seats} > 12 ? 7 : {seats} == 10 ? 3 : {seats} > 6 ? 5 : 1)"
+    angle = f"(datum.{slot} * {stride} - 0.5) / {seats} * 2 * PI"
+    reach = f"min(datum.room / 2 - {NAME_ROOM}, 230)"
+    return {
+        x: f"datum.room / 2 + {reach} * sin({angle})",
+        y: f"{HEIGHT / 2} - {HEIGHT / 2 - 12} * cos({angle})",
+    }
 
 
 def _arrows(links: alt.Chart, strength: str, head_at: float | str) -> list[alt.Chart]:
@@ -160,5 +172,5 @@ def _names(nodes: alt.Chart, gap: int) -> alt.Chart:
     return nodes.mark_text(
         align=alt.expr("datum.side > 0 ? 'left' : 'right'"),
         dx=alt.expr(f"datum.side * {gap}"),
-        limit=alt.expr(f"{NAME_ROOM} - {gap} + abs(width / 2 - {NAME_ROOM} - abs(datum.x - width / 2))"),
+        limit=alt.expr(f"datum.room / 2 - abs(datum.x - datum.room / 2) - {gap}"),
     ).encode(X, Y, text="name:N")

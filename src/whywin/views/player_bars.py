@@ -3,8 +3,9 @@
 import altair as alt
 import polars as pl
 
-from whywin.views.charts import BLUE, GRAY, ORANGE
+from whywin.views.charts import BLUE, GRAY, GREEN, ORANGE, PURPLE, RED, SKY, YELLOW
 
+POINTS = ["#DDE1E5", SKY, BLUE, ORANGE, RED, PURPLE, GREEN, YELLOW]
 ROW = alt.Step(20)
 BY_TOUCHES = alt.Y("name:N", title=None, sort=alt.EncodingSortField("slot", "min"))
 
@@ -31,7 +32,7 @@ def organizers(drawn: pl.DataFrame) -> alt.Chart:
         .mark_bar()
         .encode(
             BY_TOUCHES,
-            alt.X("share:Q", title="Share of the team's", axis=alt.Axis(format=".0%")),
+            alt.X("share:Q", title="Share of the team's total", axis=alt.Axis(format=".0%", tickCount=5)),
             alt.YOffset("of:N"),
             alt.Color("of:N", title=None, scale=alt.Scale(range=[ORANGE, BLUE])),
             tooltip=["name:N", "of:N", alt.Tooltip("share:Q", format=".1%")],
@@ -44,7 +45,7 @@ def points(drawn: pl.DataFrame, distribution: pl.DataFrame) -> alt.Chart:
     rows = drawn["team", "player_id", "slot", "name"].join(
         lists, on=["team", "player_id"], maintain_order="left"
     )
-    colors = alt.Scale(scheme=alt.SchemeParams("viridis", extent=[0.95, 0]))
+    colors = alt.Scale(domain=distribution["points"].unique().sort().to_list(), range=POINTS)
     return (
         alt.Chart(rows.drop("player_id"), height=ROW)
         .transform_flatten(["points", "plays"])

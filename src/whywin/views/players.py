@@ -108,9 +108,7 @@ def _networks_by_outcome(result: PlayerValues, drawn: pl.DataFrame) -> alt.HConc
     sides = {name: rows for name, own in result.by_outcome.items() if (rows := _rows(own, drawn)).height}
     if not sides:
         raise InputError("None of these games has a known winner, so there are no wins and losses to draw.")
-    return alt.hconcat(
-        *(team_network(rows).properties(title=name.capitalize()) for name, rows in sides.items())
-    )
+    return alt.hconcat(*(team_network(rows, name.capitalize()) for name, rows in sides.items()))
 
 
 def _drawn(players: pl.DataFrame, first: int | None = None) -> pl.DataFrame:
@@ -118,7 +116,7 @@ def _drawn(players: pl.DataFrame, first: int | None = None) -> pl.DataFrame:
     busiest = players.sort(
         "team", pl.col("player_id").ne_missing(first), -pl.col("touch_share"), maintain_order=True
     )
-    short = pl.col("player").str.replace(r"^(\p{L})\p{Ll}\S+ (\p{L}.*)$", "$1. $2")
+    short = pl.col("player").str.replace(r"^(\p{L})\p{Ll}\S* (\p{L}.*)$", "$1. $2")
     return (
         busiest.with_columns(slot=pl.int_range(pl.len()).over("team"), name=short)
         .filter(pl.col("slot") < MOST_DRAWN)

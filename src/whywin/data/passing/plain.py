@@ -6,9 +6,10 @@ import polars as pl
 
 from whywin.data.cells import flags, is_blank, numbers, refuse, require
 from whywin.data.dates import dates
+from whywin.data.names import name_key
 from whywin.data.passing.detect import KNOWN, TOUCHES, distinct_parts, renamed
 from whywin.data.passing.possessions import Possessions
-from whywin.data.passing.touches import from_touches
+from whywin.data.passing.touches import from_touches, ids_of, nobody
 from whywin.data.plays.feed import ids_for
 from whywin.data.tables import FILE, TableSource, raw_table, stack
 
@@ -21,7 +22,8 @@ def read_touches(sources: Iterable[TableSource], name: str, date_order: str | No
     tables = [renamed(raw_table(part, KNOWN), TOUCHES) for part in distinct_parts(sources)]
     for table in tables:
         require(table, *NEEDED)
-    cells = stack(tables)
+    if (cells := stack(tables)).is_empty():
+        raise nobody(name)
     for column in NEEDED[:-1]:
         refuse(cells, pl.col(column).is_null(), f"{column} is blank. Fill it in, or remove the row.")
     cells = _with_ids(cells.with_columns(_one_spelling(cells["team"]), _points(cells)))
@@ -51,20 +53,19 @@ def _won(cells: pl.DataFrame) -> pl.Series:
 
 
 def _with_ids(cells: pl.DataFrame) -> pl.DataFrame:
-    """The file's own ids if they are all whole numbers, or else ids made from the names."""
+    """A lineup may list its players by id or by name."""
     label = "player_id" if "player_id" in cells and not cells["player_id"].has_nulls() else "player"
-    lineups = cells.get_column("lineup", default=pl.Series([None], dtype=pl.String)).str.split(";")
-    listed = lineups.list.eval(pl.element().str.strip_chars())
-    labels = cells[label].unique()
-    own = labels.cast(pl.Int64, strict=False)
-    ids = ids_for([*labels, *listed.explode().drop_nulls().unique()])[0]
-    if not own.has_nulls():
-        ids |= dict(zip(labels, own, strict=True))
-    cells = cells.with_columns(_one_spelling(cells["player"]), player_id=cells[label].replace_strict(ids))
-    if "lineup" not in cells:
-        return cells
-    touched = dict(cells.select("player", "player_id").unique(maintain_order=True).iter_rows())
-    return cells.with_columns(lineup=listed.list.eval(pl.element().replace_strict(ids | touched)))
+    cells = cells.with_columns(player_id=cells[label].replace_strict(ids_of(cells[label].unique())))
+    if "lineup" in cells:
+        listed = cells["lineup"].str.split(";").list.eval(pl.element().str.strip_chars().replace("", None))
+        named = {
+            name_key(name): number
+            for name, number in cells["player", "player_id"].unique().sort("player_id").rows()
+        }
+        ids = ids_of(listed.explode().drop_nulls().unique())
+        ids = {text: named.get(name_key(text), number) for text, number in ids.items()}
+        cells = cells.with_columns(listed.list.eval(pl.element().replace_strict(ids, return_dtype=pl.Int64)))
+    return cells.with_columns(_one_spelling(cells["player"]))
 
 
 def _numbered(touches: pl.DataFrame) -> pl.DataFrame:

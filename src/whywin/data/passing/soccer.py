@@ -12,8 +12,7 @@ import polars as pl
 
 from whywin.data.passing.detect import SOCCER, soccer_role
 from whywin.data.passing.possessions import Possessions
-from whywin.data.passing.touches import from_touches
-from whywin.data.plays.feed import ids_for
+from whywin.data.passing.touches import from_touches, ids_of
 from whywin.data.sources import File
 from whywin.errors import InputError
 
@@ -44,8 +43,7 @@ def read_soccer(files: Iterable[File], datasets: Iterable[Any], name: str) -> Po
     matches = [_match(dataset, fallback) for dataset, fallback in _loaded(list(files))]
     matches += [_match(dataset, f"Match {number}") for number, dataset in enumerate(datasets, 1)]
     touches = pl.concat({match["game"].first(): match for match in matches}.values())
-    labels = {*touches["label"], *touches["lineup"].explode().drop_nulls().unique()}
-    ids = {label: int(label) for label in labels} if all(map(str.isdecimal, labels)) else ids_for(labels)[0]
+    ids = ids_of({*touches["label"], *touches["lineup"].explode().drop_nulls().unique()})
     numbered = touches.with_columns(
         play=pl.col("opens").cum_sum(),
         player_id=pl.col("label").replace_strict(ids, return_dtype=pl.Int64),

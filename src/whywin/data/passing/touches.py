@@ -1,10 +1,11 @@
 """From one row a touch, whatever its feed, to possessions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import polars as pl
 
 from whywin.data.passing.possessions import SCHEMA, Possessions, conformed
+from whywin.data.plays.feed import ids_for
 from whywin.errors import InputError
 
 MAX_ROSTER = 300
@@ -18,7 +19,7 @@ def from_touches(touches: pl.DataFrame, name: str, notes: Sequence[str] = ()) ->
     the ball for the team in that game counts as on court. Without `won`, the points decide.
     """
     if touches.is_empty():
-        raise InputError(f"{name} shows nobody with the ball. Give a file with at least one play.")
+        raise nobody(name)
     players = touches.group_by("team", "player_id", maintain_order=True).agg(pl.col("player").first())
     if players.select(pl.len().over("team").max()).item() > MAX_ROSTER:
         raise InputError(f"{name} has over {MAX_ROSTER} players in one team. Give fewer seasons at a time.")
@@ -36,6 +37,18 @@ def from_touches(touches: pl.DataFrame, name: str, notes: Sequence[str] = ()) ->
     )
     table = _with_lineups(conformed(plays))
     return Possessions(table if "won" in touches else _with_results(table), players, name, tuple(notes))
+
+
+def ids_of(labels: Iterable[str]) -> dict[str, int]:
+    """A label that is a whole number is its own id. Any other gets one from its letters."""
+    return {
+        label: int(label) if label.isdecimal() and len(label) < 16 else made
+        for label, made in ids_for(labels)[0].items()
+    }
+
+
+def nobody(name: str) -> InputError:
+    return InputError(f"{name} shows nobody with the ball. Give a file with at least one play.")
 
 
 def _with_lineups(table: pl.DataFrame) -> pl.DataFrame:

@@ -99,7 +99,7 @@ def _spells(frames: Frames) -> pl.DataFrame:
     frame, nearest = np.arange(len(distances)), distances.argmin(axis=1)
     held = (distances[frame, nearest] < REACH) & (frames.ball[:, 2] < HIGHEST_HOLD)
     holders = {"team": frames.teams[frame, nearest], "player_id": frames.players[frame, nearest]}
-    team, long = pl.col("team"), pl.col("frames").sum().over(pl.col("team").rle_id()) >= SHORTEST_STEAL
+    turn = pl.col("team").rle_id()
     return (
         pl.DataFrame({**holders, "frame": frame, "held": held})
         .group_by(spell=pl.struct("player_id", "held").rle_id(), maintain_order=True)
@@ -107,7 +107,8 @@ def _spells(frames: Frames) -> pl.DataFrame:
             pl.first("team", "player_id", "held"), start=pl.min("frame"), end=pl.max("frame"), frames=pl.len()
         )
         .filter("held", pl.col("frames") >= SHORTEST_HOLD)
-        .filter(long | (team.shift() != team.shift(-1)) | (team == team.shift()) | team.shift().is_null())
+        .with_columns(turn=turn)
+        .filter((pl.sum("frames").over("turn") >= SHORTEST_STEAL) | (turn == 0) | (turn == turn.max()))
     )
 
 

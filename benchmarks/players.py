@@ -1,0 +1,77 @@
+"""Player value: a league season beside pandas' reading of it, and Baum-Welch beside hmmlearn."""
+
+import tarfile
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from harness import SHARED, Cost, Row, call, command, installed, report, script
+
+import whywin
+from whywin.demo.passing import simulate_passing
+
+SEASON = SHARED / "data/nba-plays/2015-16/pbp_v2.tar.gz"
+PLAYERS = 13
+PEER_SEQUENCES = 10_000  # hmmlearn takes sequences one by one, so its time on these is scaled up
+
+
+def measure() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
+    yield from baum_welch("82 sequences of 110", np.full(82, 110), 30, "at least 5x")
+    yield from baum_welch("250,000 short sequences", rng.integers(1, 7, 250_000), 10, "at least 30x")
+    for plays in (9_000, 90_000):
+        possessions = simulate_passing(plays, players=17)[0]
+        yield Row(
+            f"players: one team, {plays:,} plays", call(lambda given=possessions: whywin.players(given))
+        )
+    yield Row("whywin players --demo, first run", command("players", "--demo", "--jobs", 1, first_run=True))
+    if SEASON.exists():
+        yield league_season()
+
+
+def baum_welch(case: str, lengths: np.ndarray, iterations: int, target: str) -> Iterator[Row]:
+    rng = np.random.default_rng(1)
+    points = rng.choice(4, lengths.sum(), p=[0.5, 0.1, 0.3, 0.1])
+    first, passing = rng.dirichlet(np.ones(PLAYERS)), rng.dirichlet(np.ones(PLAYERS), PLAYERS)
+    scoring, names = rng.dirichlet(np.ones(4), PLAYERS), list(map(str, range(PLAYERS)))
+    start = {"players": names, "first": first, "passing": passing, "scoring": scoring}
+    ours = call(
+        lambda: whywin.vphmm(points, lengths=lengths, **start, iterations=iterations, tolerance=-np.inf)
+    )
+    case = f"vphmm: {case}, {iterations} iterations"
+    if not installed("hmmlearn"):
+        yield Row(case, ours, target=target)
+        return
+    from hmmlearn.hmm import CategoricalHMM
+
+    some = lengths[:PEER_SEQUENCES]
+
+    def peer(implementation: str) -> None:
+        model = CategoricalHMM(
+            PLAYERS, n_iter=iterations, tol=-np.inf, init_params="", implementation=implementation
+        )
+        model.startprob_, model.transmat_, model.emissionprob_ = first, passing, scoring
+        model.fit(points[: some.sum(), None], some)
+
+    for implementation, name in ("log", "hmmlearn, default"), ("scaling", "hmmlearn, fastest"):
+        seconds = call(lambda way=implementation: peer(way), repeats=1).seconds * len(lengths) / len(some)
+        yield Row(case, ours, Cost(seconds), name, target)
+
+
+def league_season() -> Row:
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(SEASON) as archive:
+        for member in archive:
+            (Path(folder) / Path(member.name).name).write_bytes(archive.extractfile(member).read())
+        reading = f"import glob, pandas; [pandas.read_csv(file) for file in glob.glob({folder!r} + '/*')]"
+        return Row(
+            "whywin players: 1,230 files to every player's value",
+            command("players", folder, "--format", "json", "--jobs", 1),
+            script(reading) if installed("pandas") else None,
+            "pandas, reading only",
+            "at least 0.2x, under 2 GB",
+        )
+
+
+if __name__ == "__main__":
+    report(measure())
