@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 import whywin
 from whywin.cli.options import OUTPUT, WORKERS, Demo, Output, Seed, Workers, show, wants_demo
-from whywin.errors import InputError
+from whywin.errors import InputError, MissingDataError
 
 Sources = Annotated[
     str, Parameter(help="Play-by-play or tables of performances: files, folders or archives.")
@@ -31,7 +31,12 @@ class Reading:
             from whywin.demo.basketball import demo_plays
 
             found = (demo_plays(),)
-        return found if self.season is None else (whywin.read_plays(*found).in_season(self.season),)
+        if self.season is None:
+            return found
+        try:
+            return (whywin.read_plays(*found).in_season(self.season),)
+        except MissingDataError:
+            raise InputError("--season needs play-by-play. A table of performances has no seasons.") from None
 
 
 @Parameter(name="*", group="Model")

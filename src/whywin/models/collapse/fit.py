@@ -45,16 +45,13 @@ class CollapseFit(SavableResult):
     models: dict[str, TeamModel]
 
     def headline(self) -> str:
-        found = self.teams.filter("structure_found")
+        found, count = self.teams.filter("structure_found"), self.teams.height
+        where = f"{found.height or 'any'} of the {count} teams" if count > 1 else self.teams["team"][0]
         if found.is_empty():
-            where = "any of the teams" if self.teams.height > 1 else self.teams["team"][0]
-            return f"No sign that one player's bad spell drags the others down, for {where}."
-        led = found.filter(pl.col("pillars").list.len() > 0).select("team", "pillars").rows()
-        named = "; ".join(f"{team} leans on {' and '.join(pillars)}" for team, pillars in led[:3])
-        return (
-            f"Teammates' form carries over to each other in {found.height} of {self.teams.height} teams. "
-            + (f"{named}." if led else "No single player stands out as the one they lean on.")
-        )
+            return f"No sign that one player's form carries over to his teammates, in {where}."
+        led = found.filter(pl.col("pillars").list.len() > 0).select("team", "verdict").rows()
+        named = "; ".join(map(" ".join, led[:3])) + (f"; {len(led) - 3} more have pillars" if led[3:] else "")
+        return f"Form carries over between teammates in {where}. {named or 'No single player stands out'}."
 
     def summary(self) -> str:
         count, windows = self.teams.height, float(np.median(self.teams["windows"].to_numpy()))
@@ -142,7 +139,8 @@ def collapse_fit(
 
 def _verdict(team: str, data: TeamStates, structure: Structure) -> dict[str, object]:
     pillars = [data.players[number] for number in structure.pillars]
-    verdict = f"leans on {' and '.join(pillars)}" if pillars else "teammates linked, no clear pillar"
+    relation = "does the opposite of" if structure.contrary else "leans on"
+    verdict = f"{relation} {' and '.join(pillars)}" if pillars else "teammates linked, no clear pillar"
     return {
         "team": team,
         "log_likelihood": structure.log_likelihood,

@@ -34,7 +34,10 @@ class Method:
 
 
 class Structure(NamedTuple):
-    """`low` and `high` bound the weights. `pillars` holds players' numbers, and is empty unless `found`."""
+    """`low` and `high` bound the weights. `pillars` holds players' numbers, and is empty unless `found`.
+
+    In a `contrary` team, the others play worse after the pillars played well.
+    """
 
     model: TeamModel
     low: Floats
@@ -45,6 +48,7 @@ class Structure(NamedTuple):
     unadjusted_p_value: float
     found: bool
     pillars: Ints
+    contrary: bool
 
 
 def find_structures(
@@ -89,6 +93,7 @@ def _fit(method: Method, task: tuple[str, Observed, ShuffleTest, float]) -> Stru
         unadjusted_p_value=test.p_value,
         found=found,
         pillars=np.flatnonzero(leads & found),
+        contrary=bool(test.pull[leads].sum() < 0),
     )
 
 
