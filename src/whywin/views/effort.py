@@ -25,7 +25,7 @@ def placebo(result: Effort) -> alt.LayerChart:
     counts, edges = np.histogram(result.placebo_effects, 24)
     top = int(counts.max())
     title = f"Margin in {result.outcome} for a lead of 1 in {result.used.name}"
-    x = alt.X("low:Q", title=title, scale=alt.Scale(zero=True, padding=30))
+    x = alt.X("low:Q", title=title, scale=alt.Scale(zero=True, padding=40), axis=alt.Axis(tickCount=8))
     y = alt.Y("seasons:Q", title="Placebo seasons", scale=alt.Scale(domain=[0, 1.15 * top], nice=False))
     span = pl.DataFrame({"low": [result.placebo.low], "high": [result.placebo.high]})
     bins = pl.DataFrame({"low": edges[:-1], "high": edges[1:], "seasons": counts})
@@ -73,7 +73,7 @@ def luck(result: Effort) -> alt.LayerChart:
 def shares(result: Effort) -> alt.LayerChart:
     named = pl.col("source").replace({"effort": result.used.name})
     tips = [alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "low", "high")]
-    base = alt.Chart(result.variance_shares.with_columns(named), height=alt.Step(30)).encode(
+    base = alt.Chart(result.variance_shares.with_columns(named), height=120).encode(
         alt.Y("source:N", sort=None, title=None), tooltip=["source:N", *tips]
     )
     x = alt.X("share:Q", title="Share of the margin's variance", axis=alt.Axis(format="%"))
@@ -89,7 +89,8 @@ def check(result: Effort) -> alt.LayerChart:
 
 def section(result: Effort) -> Section:
     parameters = next(iter(result.shown().items()))
-    luckiest = result.outliers.head(LUCKIEST).with_row_index("rank", 1).drop("weight")
+    games = result.outliers.head(LUCKIEST).with_row_index("rank", 1)
+    luckiest = games.drop("weight", "home_score", "away_score")
     blocks: list[Block] = [
         Chart(
             placebo(result),
@@ -97,7 +98,11 @@ def section(result: Effort) -> Section:
             "Gray bars are seasons in which effort does nothing; 95% of them lie in the shaded range.",
         ),
         Chart(shares(result), "What moves the margin", "Lines are 95% intervals."),
-        Chart(abilities(result), "Ability over the season", "Zero is an average team."),
+        Chart(
+            abilities(result),
+            "Ability over the season",
+            "Zero is an average team. Point at a line for its name.",
+        ),
         Picker(
             "Team", result.standings.select("team"), [Chart(_one_team(result), "", "With its 95% interval.")]
         ),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whywin.data.read import GamesSource, read_games
-from whywin.errors import InputError
+from whywin.errors import InputError, check_count
 from whywin.models.effort import tables
 from whywin.models.effort.measures import choose_measure
 from whywin.models.effort.placebo import LEAST_PLACEBOS, against, placebo_effects
@@ -12,12 +12,6 @@ from whywin.models.effort.problem import pose
 from whywin.models.effort.result import Effort
 from whywin.models.effort.sampler import last_abilities, sample
 
-LIMITS = {
-    "chains": (2, 64),
-    "draws": (10, 100_000),
-    "placebos": (LEAST_PLACEBOS, 100_000),
-    "seed": (0, 2**63),
-}
 MOST_KEPT = 100_000_000  # chains x draws x games
 
 
@@ -46,7 +40,10 @@ def effort(
     its mean over the team's `earlier` games. `previous` is a source for the season before, if `sources` lack
     it. `priors` are in the output's units, as in `{"effort": (0, 2)}`.
     """
-    _check_counts(chains=chains, draws=draws, placebos=placebos, seed=seed)
+    check_count("chains", chains, 2, 64)
+    check_count("draws", draws, 10, 100_000)
+    check_count("placebos", placebos, LEAST_PLACEBOS, 100_000)
+    check_count("seed", seed, 0)
     games = read_games(*sources)
     problem = pose(
         games,
@@ -85,10 +82,3 @@ def effort(
         | {"ability": last},
         notes=problem.notes,
     )
-
-
-def _check_counts(**counts: int) -> None:
-    for name, count in counts.items():
-        least, most = LIMITS[name]
-        if not (isinstance(count, int | np.integer) and least <= count <= most):
-            raise InputError(f"--{name} is {count}. Give a whole number from {least} to {most:,}.")

@@ -86,7 +86,7 @@ def _reordered(
     """The same games in a random order, so that other games are the recent ones.
 
     Each game keeps its own measure, which goes with its result and so with the estimate of ability. A measure
-    that runs in streaks has recent means that swing more than reordered ones, so these are stretched to match.
+    that runs in streaks has recent means that swing more than reordered ones, so these are scaled to match.
     """
     order = rng.permutation(len(values))
     terms = {name: column[order] for name, column in model.terms.items()}
@@ -117,7 +117,7 @@ class Rates:
         )
         base = np.maximum(counts.mean() + edge, 1e-6)
         roles = (sides.ravel(), sides[:, ::-1].ravel())
-        shape, rate = np.ones((2, 2, sides.max() + 1))
+        shape, rate, used = np.ones((3, 2, sides.max() + 1))
         for role in (0, 1) * 4:
             other = (shape / rate)[1 - role][roles[1 - role]]
             seen, due = (
@@ -126,9 +126,9 @@ class Rates:
             )
             variance = max(((seen - due) ** 2 - seen).sum() / (due**2).sum(), 1e-3)
             shape[role], rate[role] = 1 / variance + seen, 1 / variance + due
+            used[role] = due / rate[role]  # degrees of freedom
         mean = _means(shape / rate, base, sides)
-        fitted = (1 - 1 / (variance * rate)).sum()  # the degrees of freedom that the factors use up
-        squares = ((counts - mean) ** 2).sum() * counts.size / (counts.size - fitted)
+        squares = ((counts - mean) ** 2).sum() * counts.size / max(counts.size - used.sum(), 1)
         return Rates(sides, base, shape, rate, max((squares - mean.sum()) / (mean**2).sum(), 1e-6))
 
     def draw(self, rng: np.random.Generator) -> Ints:

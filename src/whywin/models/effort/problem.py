@@ -63,7 +63,7 @@ def pose(
     notes = [*chosen.notes, *_left_out(games, chosen, measure, playoffs)]
     variant = variant or ("II" if _crowds_vary(chosen) else "I")
     margin, gap = np.subtract(*chosen.pair(stat).T), measure.gap(measure.values(chosen), chosen.sides)
-    _require_variation(chosen, measure, margin, gap)
+    _require_variation(chosen, measure, margin)
     unit = (
         1.0
         if outcome == "tries"
@@ -71,7 +71,7 @@ def pose(
         if _has(chosen, "tries")
         else margin.std() / TRY_MARGIN_SD
     )
-    gap_unit = 1.0 if measure.stat == TRY_SHARE else gap.std()
+    gap_unit = 1.0 if measure.mechanical else gap.std()
     terms = {"effort": gap / gap_unit, **_home_terms(chosen, variant, notes)}
     before = season_before(chosen, (previous or games).where(league), other_file=previous is not None)
     ranks = _ranks(chosen, before, variant, notes)
@@ -125,7 +125,8 @@ def _left_out(games: Games, season: Games, measure: Measure, playoffs: bool) -> 
     return notes
 
 
-def _require_variation(season: Games, measure: Measure, margin: Floats, gap: Floats) -> None:
+def _require_variation(season: Games, measure: Measure, margin: Floats) -> None:
+    gap = np.subtract(*measure.values(season).T)
     if not margin.std():
         raise MissingDataError(
             f"Every game of {season.name} has the same margin, so there is nothing to explain."

@@ -97,7 +97,7 @@ class Effort(Result):
         low, high, p_value = self.placebo[:3]
         return (
             f"A lead of 1 in {self.used.name} goes with {self.effect:+.3g} {self.outcome} of margin. "
-            f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.2g}). {self._finding()}"
+            f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.3f}). {self._finding()}"
         )
 
     def headline(self) -> str:
@@ -108,7 +108,10 @@ class Effort(Result):
             finding = (
                 f"More {self.used.name} went with {self._direction} results than chance explains{after}."
             )
-        return f"{finding} Luck made up {self._share('luck'):.0%} of the swings in the margin."
+        least = (
+            "at least " if self.timing == "game" else ""
+        )  # a measure from the same game soaks up some luck
+        return f"{finding} Luck made up {least}{self._share('luck'):.0%} of the swings in the margin."
 
     def summary(self) -> str:
         caveat = " (arithmetic included)" if self.used.mechanical else ""

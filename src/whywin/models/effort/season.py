@@ -67,20 +67,20 @@ def newcomers(season: Games, before: Games) -> list[str]:
 
 
 def previous_ranks(season: Games, before: Games, stat: str) -> Floats:
-    """Each team's mean rank in its league for `stat` scored and conceded per game, from 0 (last) to 1.
+    """Each team's mean rank, among this season's league, for `stat` scored and conceded per game before.
 
-    A promoted team ranks last, and one relegated from a league in the same file ranks first.
+    It runs from 0 to 1. A promoted team ranks last, and one relegated from a league in the data ranks first.
     """
-    rates = _by_team(before, stat).drop_nulls(["scored", "conceded"])
+    now = _by_team(season, "score").select("team", "order", "tier")
+    teams = now.join(_by_team(before, stat).drop_nulls(), on="team", how="left", suffix="_before")
+    moved = (pl.col("tier") - pl.col("tier_before")).fill_null(-1)
 
     def rank(rate: pl.Expr) -> pl.Expr:
-        return ((rate.rank() - 1) / (pl.len() - 1)).over("tier").fill_nan(0.5)
+        place = pl.when(moved == 0).then(rate).otherwise(moved * np.inf).rank()
+        return ((place - 1) / (pl.len() - 1)).over("tier").fill_nan(0.5)
 
-    ranks = rates.select("team", was="tier", rank=(rank(pl.col("scored")) + rank(-pl.col("conceded"))) / 2)
-    moved = pl.col("tier") - pl.col("was")
-    now = _by_team(season, "score").join(ranks, on="team", how="left").sort("order")
-    found = now.select(pl.when(moved > 0).then(1.0).when(moved == 0).then("rank").otherwise(0.0))
-    return found.to_numpy().ravel().astype(float)
+    mean = (rank(pl.col("scored")) + rank(-pl.col("conceded"))) / 2
+    return teams.sort("order").select(pl.when(moved == 0).then(mean).otherwise(moved > 0)).to_numpy().ravel()
 
 
 def _by_team(games: Games, stat: str) -> pl.DataFrame:
