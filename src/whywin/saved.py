@@ -39,6 +39,9 @@ class Savable:
 
 
 def save(model: Savable, path: FilePath) -> Path:
+    target = Path(path).expanduser()
+    if target.is_file() and target.stat().st_size and not is_saved(target):
+        raise InputError(f"{path} exists and is no saved model, so it is kept. Give another file name.")
     document = {"format": "whywin", "version": VERSION, "model": _encode(model)}
     return write_whole(path, json.dumps(document, allow_nan=False, separators=(",", ":")))
 

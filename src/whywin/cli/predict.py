@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import whywin
@@ -41,7 +42,7 @@ def predict(
     from whywin.saved import is_saved
 
     saved = any(map(is_saved, source))
-    if saved and (len(source) > 1 or reading != READING):
+    if saved and (len(source) > 1 or replace(reading, date_order=None) != READING):
         raise InputError("A saved model stands alone: leave out other sources and the reading options.")
     forecasts = whywin.predict(
         source[0] if saved else reading.games(source),
@@ -49,6 +50,7 @@ def predict(
         away,
         neutral=neutral,
         fixtures=fixtures,
+        date_order=reading.date_order,
         plug_in=plug_in,
         spread=spread,
         total=total,

@@ -17,6 +17,7 @@ def predict(
     *,
     neutral: bool = False,
     fixtures: Any = None,
+    date_order: str | None = None,
     plug_in: bool = False,
     spread: float | None = None,
     total: float | None = None,
@@ -32,22 +33,22 @@ def predict(
         raise InputError("Give either --home and --away or --fixtures, not both.")
     if neutral and home is None:
         raise InputError("--neutral goes with --home and --away. In a file, add a column named neutral.")
-    model = fitted(source, **options)
+    model = fitted(source, date_order=date_order, **options)
     forecasts: Forecasts
     if home is not None and away is not None:
         forecasts = model.predict(home, away, neutral=neutral, plug_in=plug_in)
     else:
-        listed = None if fixtures is None else read_fixtures(fixtures, model.strengths.teams)
+        listed = None if fixtures is None else read_fixtures(fixtures, model.strengths.teams, date_order)
         forecasts = model.forecast(listed, plug_in=plug_in)
     return replace(forecasts.with_lines(spread, total), notes=model.notes + forecasts.notes)
 
 
-def fitted(source: Any, **options: Any) -> RatingModel:
+def fitted(source: Any, date_order: str | None = None, **options: Any) -> RatingModel:
     """A model as it is, a saved one opened, or a new one fitted to the games."""
     if not (isinstance(source, RatingModel) or is_saved(source)):
         from whywin.models.ratings.rate import rate
 
-        return rate(source, **options)
+        return rate(source, date_order=date_order, **options)
     if options:
         names = ", ".join("--" + name.replace("_", "-") for name in options)
         raise InputError(f"The model is already fitted, so {names} can't apply. Give the games instead.")

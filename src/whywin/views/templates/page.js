@@ -1,6 +1,7 @@
 // Sorting, folding, pickers and charts. Users' text only ever reaches the page as text nodes.
 const FOLD_ABOVE = 24;
-const EMBED = { actions: false, renderer: "svg", defaultStyle: false, logLevel: 1 };
+const FITTED = { patch: (compiled) => ({ ...compiled, autosize: { type: "fit-x", contains: "padding" } }) };
+const EMBED = { actions: false, renderer: "svg", defaultStyle: false };
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const dataOf = (block) => (block.data ??= JSON.parse(block.querySelector(":scope > script").textContent));
 
@@ -60,14 +61,15 @@ async function drawChart(figure) {
   }
   const room = figure.clientWidth;
   const width = chart.width ?? chart.layer?.find((layer) => layer.width)?.width ?? Infinity;
-  if ((chart.mark || chart.layer) && width + 120 > room) {
+  const fitted = (chart.mark || chart.layer) && width + 120 > room;
+  if (fitted) {
     for (const layer of chart.layer ?? []) delete layer.width;
-    Object.assign(chart, { width: room, autosize: { type: "fit-x", contains: "padding" } });
+    chart.width = room;
   }
   if (room < 500) Object.assign(chart.config, { axisY: { labelLimit: 110 }, legend: { ...chart.config.legend, columns: 2 } });
   drawing.style.minHeight = `${drawing.offsetHeight}px`;
   figure.drawn?.finalize();
-  figure.drawn = await vegaEmbed(drawing, chart, EMBED);
+  figure.drawn = await vegaEmbed(drawing, chart, { ...EMBED, ...(fitted && FITTED) });
   drawing.style.minHeight = "";
 }
 
@@ -107,7 +109,7 @@ all("section").forEach(showBlocks);
 
 let [drawnWidth, waiting] = [document.body.clientWidth, 0];
 addEventListener("resize", () => {
-  if (document.body.clientWidth === drawnWidth) return;
+  if (Math.abs(document.body.clientWidth - drawnWidth) < 20) return; // only a scroll bar
   drawnWidth = document.body.clientWidth;
   clearTimeout(waiting);
   waiting = setTimeout(() => all(".chart").forEach(showChart), 150);

@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import whywin
+from whywin.cli.console import tell
+from whywin.cli.model_options import MODEL, ModelOptions
+from whywin.cli.options import READING, WORKERS, Reading, Seed, Sources, Workers, wants_demo
+
+
+def report(
+    *source: Sources,
+    output: Annotated[Path, Parameter(alias="-o")] = Path("report.html"),
+    title: str | None = None,
+    seed: Seed = 0,
+    model: ModelOptions = MODEL,
+    reading: Reading = READING,
+    workers: Workers = WORKERS,
+) -> None:
+    """Write one page with every analysis that the files support.
+
+    Parameters
+    ----------
+    output
+        The page to write.
+    title
+        Its heading. By default, the name of the league or the file.
+    """
+    options = reading.keywords() | model.keywords() | vars(workers)
+    demo = wants_demo(source, reading.demo)
+    written = whywin.report(*source, output=output, demo=demo, title=title, seed=seed, **options)
+    for note in written.notes:
+        tell(f"Note: {note}")
+    print(written)

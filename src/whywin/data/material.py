@@ -1,0 +1,79 @@
+"""Mixed sources, sorted and read: results, play-by-play, performances and passing data together."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from whywin.data.catalog import is_download
+from whywin.data.games import Games
+from whywin.data.passing.detect import passing_layout
+from whywin.data.passing.possessions import Possessions
+from whywin.data.performances import Performances, is_performances, read_performances
+from whywin.data.plays.plays import Plays
+from whywin.data.plays.read import is_plays, read_plays, source_name
+from whywin.data.read import holds_games, read_games
+from whywin.data.sources import expand
+
+ALREADY_READ = {Games: "games", Plays: "plays", Performances: "performances", Possessions: "passing"}
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What the analyses take. `efforts` are the games to look for effort in; `passing` is left unread."""
+
+    name: str
+    games: Games | None = None
+    efforts: Games | None = None
+    plays: Plays | None = None
+    performances: Performances | None = None
+    passing: Sequence[Any] = ()
+    notes: tuple[str, ...] = ()
+
+
+def read_material(*sources: Any, season: str | int | None = None, **reading: Any) -> Material:
+    """Without a file of results, the games are those of the play-by-play. `reading` is for `read_games`."""
+    found: dict[str, list[Any]] = defaultdict(list)
+    for source in sources:
+        for kind, part in _sorted(source, reading.get("columns")):
+            found[kind].append(part)
+    plays = read_plays(*found["plays"]) if found["plays"] else None
+    games = None
+    if found["games"] or not sources:
+        games = read_games(*found["games"], season=season, **reading)
+    elif plays:
+        plays = plays.in_season(season)
+        games = plays.results()
+    unused = f"Not used, since they are in no layout that whywin knows: {source_name(tuple(found['other']))}."
+    return Material(
+        name=source_name(sources) if games is None else games.name,
+        games=games,
+        efforts=games,
+        plays=plays,
+        performances=read_performances(*found["performances"]) if found["performances"] else None,
+        passing=found["passing"],
+        notes=(unused,) if found["other"] else (),
+    )
+
+
+def _sorted(source: Any, columns: Any) -> Iterator[tuple[str, Any]]:
+    """A source with no events in it counts as results, so that their reader can say what it lacks."""
+    if type(source) in ALREADY_READ or is_download(source):
+        yield ALREADY_READ.get(type(source), "games"), source
+        return
+    parts: list[Any] = expand(source) if isinstance(source, str | os.PathLike) else [source]
+    kinds = [_kind_of_events(part) for part in parts]
+    if not any(kinds):
+        yield "games", source
+        return
+    for kind, part in zip(kinds, parts, strict=True):
+        yield kind or ("games" if holds_games(part, columns) else "other"), part
+
+
+def _kind_of_events(part: Any) -> str | None:
+    if is_plays(part):
+        return "plays"
+    if passing_layout(part):
+        return "passing"
+    return "performances" if is_performances(part) else None

@@ -1,0 +1,1 @@
+"""The report: every analysis that the files support, on one page."""
