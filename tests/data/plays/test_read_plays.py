@@ -191,3 +191,8 @@ def test_damage_gives_an_error_or_a_checked_score(written, truth, layout, data):
         return
     scores = ["home_score", "away_score"]
     assert plays.notes or plays.games.select(scores).equals(truth.games.select(scores))
+
+
+def test_rebounds_without_a_running_count_follow_the_shot(written, story, true_story):
+    bare = written["v3"].with_columns(pl.col("description").str.replace(r" \(Off.*", ""))
+    assert story(read_plays(bare)) == true_story

@@ -52,9 +52,7 @@ def assemble(feeds: Sequence[Feed], name: str, notes: Sequence[str] = ()) -> Pla
     events = events.filter((pl.col("period") <= QUARTERS) | (KIND != "period").any().over("game", "period"))
     events = events.sort("game", "period", -pl.col("clock"), "order", maintain_order=True)
     inferred, gaps = with_lineups(events.filter(~pl.col("listed")).drop(HOME + AWAY, strict=False))
-    events = pl.concat([events.filter("listed"), inferred], how="diagonal").sort(
-        "game", "period", maintain_order=True
-    )
+    events = pl.concat([events.filter("listed"), inferred], how="diagonal")
     events, names = _one_id_each(events, pl.concat(feed.names for feed in feeds))
     games = _games(events)
     events = _in_order(events, games)
@@ -71,7 +69,9 @@ def _once(events: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
     copies = copies.sort(fullness, "listed", "source", descending=[True, True, False])
     spare = copies.filter(~pl.struct("game", "period").is_first_distinct())
     notes = counted("Games given more than once, and read once", twice.append(spare["game"]).unique())
-    return events.join(spare, on=["game", "period", "source"], how="anti", maintain_order="left"), notes
+    if spare.height:
+        events = events.join(spare, on=["game", "period", "source"], how="anti", maintain_order="left")
+    return events, notes
 
 
 def _one_id_each(events: pl.DataFrame, names: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -92,7 +92,7 @@ def _games(events: pl.DataFrame) -> pl.DataFrame:
     games = events.group_by("game").agg(
         pl.col("source").first(),
         pl.col("date").min(),
-        pl.col("clock").last(),
+        pl.col("clock").filter(pl.col("period") == pl.col("period").max()).min(),
         pl.col("home_score", "away_score").max(),
         periods=pl.col("period").max(),
         **{side: pl.col("team").filter(here).drop_nulls().mode().min() for side, here in sides.items()},
@@ -137,9 +137,9 @@ def _season() -> pl.Expr:
 
 def _in_order(events: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     """The events in the order of the games, each with its team and the time since the tip."""
-    events = games.select("game", "home", "away").join(
-        events.drop("source"), on="game", maintain_order="left_right"
-    )
+    games = games.select("game", "home", "away").with_row_index()
+    events = events.join(games, on="game", maintain_order="left").drop("source", "date", "number", "order")
+    events = events.sort("index", "period", maintain_order=True)
     length = (
         pl.when(~same_as_previous("game", "period")).then((pl.col("clock") / 60).ceil() * 60).otherwise(0)
     )

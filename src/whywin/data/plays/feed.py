@@ -45,13 +45,12 @@ class Feed:
 
 def whole(column: str) -> pl.Expr:
     """A whole number, which a trip through pandas or a spreadsheet may have left as `4.0`."""
-    number = pl.col(column).str.strip_suffix(",0").cast(pl.Float64, strict=False)
-    return pl.when(number == number.floor()).then(number).cast(pl.Int64, strict=False).alias(column)
+    return pl.col(column).map_batches(_whole, return_dtype=pl.Int64, is_elementwise=True)
 
 
 def person(column: str) -> pl.Expr:
     """An NBA id, where 0 stands for nobody."""
-    return pl.when(whole(column) > 0).then(whole(column))
+    return whole(column).clip(0).replace(0, None)
 
 
 def kind_of(code: pl.Expr, kinds: Mapping[str, str] | Mapping[int, str]) -> pl.Expr:
@@ -75,6 +74,8 @@ def rebound_kind(description: pl.Expr) -> pl.Expr:
         for side in ("Off", "Def")
     )
     raised = (offensive > 0) & (defensive == defensive.min().over("game", "player", offensive.alias("count")))
+    shooters = pl.when(pl.col("kind").is_in(["shot", "free_throw"])).then("at_home").forward_fill()
+    raised = raised.fill_null(pl.col("at_home") == shooters)  # where the text has no count
     side = pl.when(raised).then(pl.lit("offensive_rebound")).otherwise(pl.lit("defensive_rebound"))
     return pl.when(own).then(side).otherwise("kind")
 
@@ -131,3 +132,11 @@ def as_feed(events: pl.DataFrame, *extra: str) -> pl.DataFrame:
         for name, kind in SCHEMA.items()
     ]
     return events.select(*columns, *extra)
+
+
+def _whole(cells: pl.Series) -> pl.Series:
+    numbers = cells.cast(pl.Int64, strict=False)
+    if numbers.null_count() == cells.null_count():
+        return numbers
+    numbers = cells.str.strip_suffix(",0").cast(pl.Float64, strict=False)
+    return numbers.set(numbers.ne_missing(numbers.floor()), None).cast(pl.Int64, strict=False)

@@ -76,5 +76,6 @@ def parse(cells: pl.DataFrame) -> Feed:
         player="opponent", opponent="player", at_home=~at_home, team=None
     )
     events = pl.concat([as_feed(events), as_feed(other_halves)])
-    names = [cells.select(player_id=person(f"player{who}_id"), player=f"player{who}_name") for who in "123"]
-    return Feed(events, pl.concat(names).drop_nulls().unique("player_id", keep="last"))
+    people = [cells.select(player_id=f"player{who}_id", player=f"player{who}_name") for who in "123"]
+    names = pl.concat(named.drop_nulls() for named in people).unique().with_columns(person("player_id"))
+    return Feed(events, names.drop_nulls())
