@@ -85,16 +85,16 @@ def _companion(source: Any) -> list[Path]:
 
 def _table(source: Any) -> pl.DataFrame:
     """With the columns of `SPELLINGS`. A text file with no header is one team a line."""
-    if not COLUMNS.keys() & set(map(squeezed, read_header(source, COLUMNS))):
+    header = [name for name in read_header(source, COLUMNS) if squeezed(name) in COLUMNS]
+    if not header:
         part = next(parts(source), None)
         if isinstance(part, File) and not is_binary(part.content):
             lines = as_utf8(part.name, part.content).decode().splitlines()
             cells = pl.Series("team", lines, pl.String).str.strip_chars(' \t",;').to_frame()
             table = cells.with_row_index(ROW, 1).filter(pl.col("team") != "")
             return table.with_columns(pl.lit(part.name).alias(FILE))
-    table = read_table(source)
-    named = {COLUMNS[key]: name for name in table.columns[::-1] if (key := squeezed(name)) in COLUMNS}
-    return table.select(FILE, ROW, **named)
+    named = {COLUMNS[squeezed(name)]: name for name in header[::-1]}
+    return read_table(source, header or None).select(FILE, ROW, **named)
 
 
 def _of_season(table: pl.DataFrame, season: str | None) -> pl.DataFrame:

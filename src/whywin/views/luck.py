@@ -116,8 +116,8 @@ def section(luck: Luck) -> Section:
     caption = f"Deserved {luck.unit} are what a team's play would bring on average. The gap is luck."
     methods = (
         "Trust the ceiling. The coin-flip limit supposes that upsets are as likely in every pairing, and so "
-        "tends to run high. The cluster figure is read off the finished season, so it is no limit; the held-out "
-        "one is what it can forecast. Distance is that of each simulation from the win shares below."
+        "tends to run high. The cluster figure is read off the finished season, so it is no limit; the "
+        "held-out one is what it can forecast. Distance is a simulation's from the win shares below."
     )
     blocks: list[Block] = [
         Text("Choose a team to see how offense, defense, schedule and luck add up to its record."),

@@ -63,8 +63,8 @@ def luck(
     held_out = groups.held_out_accuracy(rng)
     by_clusters = WinShares.of(real.simulate(groups.play, runs, rng))
     return Luck(
-        teams=_with_leagues(teams, games),
-        split=split,
+        teams=_by_league(teams, games),
+        split=_by_league(split, games),
         unit=rules.unit,
         basis=("score", *evidence(games)),
         season=games.seasons[0],
@@ -94,9 +94,11 @@ def _last_season(games: Games) -> Games:
     return games.in_season(usable["season"][-1])
 
 
-def _with_leagues(teams: pl.DataFrame, games: Games) -> pl.DataFrame:
-    leagues = own_leagues(games.table)
-    return teams.with_columns(league=pl.col("team").replace_strict(leagues)) if leagues else teams
+def _by_league(teams: pl.DataFrame, games: Games) -> pl.DataFrame:
+    if not (leagues := own_leagues(games.table)):
+        return teams
+    named = teams.select(pl.col("team").replace_strict(leagues).alias("league"), pl.all())
+    return named.sort("league", maintain_order=True)
 
 
 def _binned(schedule: Schedule, **distributions: WinShares) -> pl.DataFrame:

@@ -134,12 +134,15 @@ def league_odds(study: Study, options: LeagueOptions, runs: int) -> LeagueOdds:
 def _completed(study: Study, league: Games, round_robin: bool | None) -> Games:
     """The league with all its games, those to simulate having no scores."""
     assert study.known is not None and study.season is not None
+    in_playoffs = pl.col("playoff") & pl.col("home").is_in(remaining.entrants(league))
+    if league.played.height and study.season.played.filter(in_playoffs).height:
+        league, round_robin = Games(league.played), False  # games not played by now never will be
     missing = remaining.unlisted(league, study.known, round_robin)
     table = pl.concat([league.table, missing], how="diagonal")
     if missing.height:
         study.notes.append(
-            f"Added the {missing.height:,} games that complete a double round-robin of "
-            f"{len(remaining.entrants(league))} teams. If the league is not one, give --no-round-robin."
+            f"Completed a double round-robin of {len(remaining.entrants(league))} teams, adding "
+            f"{missing.height:,} to the file's games. If the league is not one, give --no-round-robin."
         )
     elif not (study.replay or league.fixtures.height):
         remaining.require_finished(league, study.season)

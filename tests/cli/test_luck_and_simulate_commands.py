@@ -1,0 +1,87 @@
+import altair as alt
+import polars as pl
+import pytest
+
+import whywin
+from whywin.demo.league import simulate_league
+from whywin.views import luck, simulation
+from whywin.views.blocks import Chart, Picker
+from whywin.views.charts import specification
+
+
+@pytest.fixture(scope="module")
+def games():
+    return simulate_league(8, unplayed=3, seed=1).games
+
+
+@pytest.fixture
+def path(games, tmp_path):
+    games.table.write_csv(tmp_path / "league.csv")
+    return tmp_path / "league.csv"
+
+
+def charts(blocks):
+    for block in blocks:
+        if isinstance(block, Picker):
+            yield from charts(block.blocks)
+        elif isinstance(block, Chart):
+            yield block.chart
+
+
+def test_luck_has_its_fields_and_writes_its_files(cli, path, tmp_path):
+    files = ["--chart", tmp_path / "wins.svg", "--chart-kind", "wins", "--synthetic", tmp_path / "new.csv"]
+    answer = cli("luck", path, "--format", "json", "--clusters", 2, *files).json
+    assert {"team", "wins", "deserved_wins", "luck"} <= set(answer["teams"][0])
+    assert answer["ceiling_low"] < answer["ceiling"] < answer["ceiling_high"]
+    assert answer["coin_flip_limit"] == 1 - answer["coin_flip_share"] / 2
+    assert 0.5 <= answer["cluster_limit"] <= 1 and len(answer["cluster_pairs"]) == 4
+    assert "Coin flips" in (tmp_path / "wins.svg").read_text()
+    assert len(whywin.read_games(tmp_path / "new.csv").teams) == 8
+
+
+def test_luck_never_overwrites_its_source(cli, path):
+    before = path.read_bytes()
+    assert cli("luck", path, "--synthetic", path).status == 2 and path.read_bytes() == before
+
+
+def test_the_demos_say_what_they_mean(cli):
+    assert "luckiest" in cli("luck", "--demo").out
+    assert "p_relegation" in cli("simulate", "--demo", "--runs", 100).out
+
+
+def test_simulate_takes_a_date_and_rules(cli, path):
+    options = ["--as-of", "2021-10-01", "--points", "2,1,0", "--tie-break", "wins,scored", "--relegated", 2]
+    answer = cli("simulate", path, *options, "--runs", 300, "--no-round-robin", "--format", "json").json
+    assert {"team", "expected_points", "p_first", "p_relegation", "p_place_8"} <= set(answer["teams"][0])
+    assert sum(team["expected_points"] for team in answer["teams"]) == pytest.approx(112)
+    assert answer["games_left"] == 28 and answer["rules"].endswith("wins, scored, lot")
+
+
+def test_a_saved_model_plays_a_bracket(cli, games, path, tmp_path):
+    saved = whywin.rate(games, "normal").save(tmp_path / "model.json")
+    (bracket := tmp_path / "cup.txt").write_text("\n".join(games.teams))
+    answers = [
+        cli("simulate", *source, "--bracket", bracket, "--format", "csv").out
+        for source in ([saved], [path, "--model", "normal"], [path, "--model", saved])
+    ]
+    assert len(set(answers)) == 1 and answers[0].startswith("team,expected_points,p_first,p_final,p_last_4\n")
+    assert "no standings" in cli("simulate", saved).err
+
+
+def test_sections_hold_valid_charts(games):
+    two = pl.concat(
+        games.table.with_columns(pl.col("home", "away") + name, league=pl.lit(name)) for name in "AB"
+    )
+    result, options = whywin.luck(two, runs=10), {"model": "margin", "runs": 50}
+    odds = [
+        whywin.simulate(two, **options),
+        whywin.simulate(games, bracket=pl.DataFrame({"team": games.teams}), **options),
+    ]
+    sections = [luck.section(result), *map(simulation.section, odds)]
+    drawn = [chart for section in sections for chart in charts(section.blocks)]
+    assert len(drawn) == 5
+    for chart in [*drawn, simulation.chart(odds[0])]:
+        alt.LayerChart.validate(specification(chart))
+    steps = luck.waterfall(result).data.filter(team=result.split["team"][0])
+    assert steps["start"][1:5].to_list() == pytest.approx(steps["end"][:4].to_list())
+    assert steps["end"][4] == pytest.approx(steps["end"][5])
