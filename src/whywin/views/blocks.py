@@ -60,7 +60,15 @@ class Points:
     points: Sequence[tuple[str, str]]
 
 
-Block = Text | Points | Table | Chart | Picker | Matchup
+@dataclass(frozen=True, eq=False)
+class Details:
+    """What only a statistician will want, closed until the reader opens it."""
+
+    title: str
+    blocks: Sequence[Block]
+
+
+Block = Text | Points | Table | Chart | Picker | Matchup | Details
 
 
 @dataclass(frozen=True, eq=False)

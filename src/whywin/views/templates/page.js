@@ -98,6 +98,7 @@ function showBlocks(parent) {
   all(":scope > .table", parent).forEach(showTable);
   all(":scope > .chart", parent).forEach(showChart);
   all(":scope > .picker", parent).forEach(showPicker);
+  all(":scope > details[open]", parent).forEach(showBlocks);
 }
 
 for (const header of all(".table th")) {
@@ -105,6 +106,7 @@ for (const header of all(".table th")) {
   header.onclick = () => sortBy(header);
   header.onkeydown = (event) => event.key === "Enter" && sortBy(header);
 }
+for (const details of all("details")) details.ontoggle = () => details.open && showBlocks(details);
 all("section").forEach(showBlocks);
 
 let [drawnWidth, waiting] = [document.body.clientWidth, 0];
@@ -112,5 +114,5 @@ addEventListener("resize", () => {
   if (Math.abs(document.body.clientWidth - drawnWidth) < 20) return; // only a scroll bar
   drawnWidth = document.body.clientWidth;
   clearTimeout(waiting);
-  waiting = setTimeout(() => all(".chart").forEach(showChart), 150);
+  waiting = setTimeout(() => all(".chart:not(details:not([open]) *)").forEach(showChart), 150);
 });
