@@ -1,0 +1,133 @@
+"""The last layer: from the margin and the tempo to chances that have come true as often as they said."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats, Ints
+from whywin.models.forecast.laws import GameLaw, NormalScores, PoissonScores, Win
+from whywin.models.forecast.scoring import log_loss, outcome_of
+from whywin.models.ratings.dynamic import priors
+from whywin.models.ratings.dynamic.responses import Scoring, pair
+from whywin.models.result import Savable
+
+RECENT = 4000  # games that are calibrated on
+SAMPLE = 400  # of those, that the chance of a draw is matched on
+
+
+class Moments(NamedTuple):
+    """(games, 2) each: of the margin and the tempo."""
+
+    mean: Floats
+    variance: Floats
+
+    def at(self, rows: slice) -> Moments:
+        return Moments(self.mean[rows], self.variance[rows])
+
+    def as_known(self) -> Moments:
+        """Moments without doubt that give nearly the same chances, and far sooner."""
+        return Moments(self.mean / np.sqrt(1 + self.variance * [0.7, 0]), 0 * self.variance)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Savable):
+    """A game's predictors are `base + loading @ (margin, tempo)`: both scores, then any win's probit.
+
+    `noise` scales the filters' variances of the margin and the tempo.
+    """
+
+    base: Floats
+    loading: Floats
+    noise: Floats
+    law: GameLaw
+
+    def predictors(self, moments: Moments) -> tuple[Floats, Floats]:
+        covariance = (self.loading * (moments.variance * self.noise)[:, None, :]) @ self.loading.T
+        return self.at_tempo(self.base + moments.mean @ self.loading.T), covariance
+
+    def at_tempo(self, predictors: Floats) -> Floats:
+        """The same edge, in deviations of the goal difference, is a smaller ratio in an open game."""
+        if not isinstance(self.law.scores, PoissonScores):
+            return predictors
+        level = predictors[:, :2].mean(axis=1, keepdims=True)
+        rates = level + (predictors[:, :2] - level) * np.exp((self.base[0] - level) / 2)
+        return np.c_[rates, predictors[:, 2:]]
+
+    def outcomes(self, moments: Moments) -> Floats:
+        return self.law.outcomes(*self.predictors(moments))
+
+    def steeper(self, factor: float) -> Calibration:
+        """With that many times the margin in whichever predictors decide the outcome."""
+        loading = self.loading.copy()
+        loading[slice(2, None) if self.law.win else slice(2), 0] *= factor
+        return replace(self, loading=loading)
+
+    def with_draw_share(self, share: float, moments: Moments) -> Calibration:
+        sample = moments.at(slice(None, None, 1 + len(moments.mean) // SAMPLE))
+        return replace(self, law=self.law.with_draw_share(share, *self.predictors(sample)))
+
+    def with_win(self) -> Calibration:
+        """A probit on the margin decides the outcome."""
+        loading = np.vstack([self.loading, [self.noise[0] ** -0.5, 0]])
+        return Calibration(np.r_[self.base, 0], loading, self.noise, replace(self.law, win=Win()))
+
+
+def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibration:
+    """From played games, and the moments that each had a week ahead."""
+    games, moments = games.tail(RECENT), moments.at(slice(-RECENT, None))
+    outcome, known = outcome_of(pair(games, "score")), moments.as_known()
+    start = _plain(scoring, pair(games, scoring.stats[0]), moments)
+    share = _poisson_draw_share(start, outcome, known)
+    if share is None:
+        start, share = start.with_win(), float((outcome == 1).sum() / (len(outcome) + 1))
+    # Any other stat may say much, little or the opposite about who wins.
+    deviation = priors.SLOPE_DEVIATION if scoring.stats[0] == "score" else 1.0
+    slope = _slope(start.with_draw_share(share, known), outcome, known, deviation)
+    return start.steeper(slope).with_draw_share(share, moments)
+
+
+def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
+    """The response family's own law, with the noise and the level of scoring that the games showed."""
+    loading, stat = scoring.directions, scoring.stats[0]
+    predictors = scoring.base + moments.mean @ loading.T
+    if scoring.poisson:
+        noise = np.array([priors.DOUBT_WITH_SHOTS if priors.has_shots(scoring) else 1.0, 1.0])
+        expected = np.exp(predictors + moments.variance * noise @ loading.T**2 / 2).sum()
+        base = scoring.base + np.log((values.sum() + 100) / (expected + 100))
+        return Calibration(
+            np.full(2, base), loading, noise, GameLaw(PoissonScores(draws=priors.DRAWS), None, stat)
+        )
+    errors = (values - predictors) @ np.linalg.inv(loading).T
+    noise = ((errors**2 / (1 + moments.variance)).sum(axis=0) + 8) / (len(errors) + 10)
+    law = GameLaw(NormalScores(noise=loading * noise @ loading.T), None, stat, scoring.whole)
+    return Calibration(np.full(2, scoring.base), loading, noise, law)
+
+
+def _poisson_draw_share(start: Calibration, outcome: Ints, known: Moments) -> float | None:
+    """None unless Poisson scores can decide the outcome, which they can't where draws are played off."""
+    if not isinstance(start.law.scores, PoissonScores) or start.law.stat != "score":
+        return None
+    implied, drawn = start.outcomes(known)[:, 1].mean(), (outcome == 1).sum()
+    if implied * len(outcome) > 6 + 4 * drawn:
+        return None
+    return float((drawn + implied * priors.DRAWS_WORTH) / (len(outcome) + priors.DRAWS_WORTH))
+
+
+def _slope(start: Calibration, outcome: Ints, known: Moments, deviation: float) -> float:
+    """The factor on the margin at its posterior mode, by Newton's method on the log-loss."""
+
+    def loss(factor: float) -> float:
+        surprise = log_loss(start.steeper(factor).outcomes(known), outcome).sum()
+        return float(surprise + ((factor - priors.SLOPE) / deviation) ** 2 / 2)
+
+    factor = priors.SLOPE
+    for _ in range(10):
+        below, at, above = (loss(factor + shift) for shift in (-0.01, 0, 0.01))
+        factor += (step := 0.005 * (below - above) / (below - 2 * at + above))
+        if abs(step) < 0.1:
+            break
+    return factor

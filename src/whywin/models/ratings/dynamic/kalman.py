@@ -1,0 +1,131 @@
+"""The Kalman filter: one step a week, with a Laplace step for each game's score.
+
+The score and each further stat have their own copy of the states, and all copies share one covariance, so a
+stat costs one more column of means. Several sets of hyperparameters, the lanes, run side by side.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.models.ratings.dynamic.design import Changes, Design
+from whywin.models.ratings.dynamic.responses import Response
+
+Dynamics = Mapping[str, float]
+BATCH = 64  # games in one update: more would spend the time on inverting their covariance
+TAILS = 0.03  # a surprise of e standard deviations counts as e / sqrt(1 + TAILS e^2)
+
+
+@dataclass(eq=False)
+class Belief:
+    """`mean` is (lanes, states, stats) and `covariance` (lanes, states, states)."""
+
+    mean: Floats
+    covariance: Floats
+
+    def change(self, changes: Changes, keep: Floats, noise: Floats) -> None:
+        """`keep` and `noise` are (lanes, kinds of change)."""
+        slots, kinds, (home, start) = changes
+        kept = keep[:, kinds, None]
+        for rows in (self.mean, self.covariance, self.covariance.mT):
+            rows[:, slots] = kept * rows[:, slots] + (1 - kept) * (rows[:, home] + rows[:, start])
+        self.covariance[:, slots, slots] += noise[:, kinds]
+
+    def drift(self, form: slice, keep: Floats, noise: Floats) -> None:
+        """`form` keeps a share (lanes, 1, 1) of itself, and every state gains `noise` (lanes, states)."""
+        self.mean[:, form] *= keep
+        self.covariance[:, form] *= keep
+        self.covariance[:, :, form] *= keep
+        _diagonal(self.covariance)[:] += noise
+
+    def update(self, loadings: Floats, response: Response, rows: slice) -> None:
+        expected = loadings @ self.mean
+        _, slope, information = response.terms(expected[..., 0], rows)
+        surprise = np.empty_like(expected)
+        surprise[..., 0], surprise[..., 1:] = slope / information, response.stats[rows] - expected[..., 1:]
+        cross = loadings @ self.covariance
+        spread = cross @ loadings.T
+        variance = _diagonal(spread)
+        variance += 1 / information
+        surprise /= np.sqrt(1 + TAILS * surprise**2 / variance[..., None])
+        whiten = np.linalg.inv(np.linalg.cholesky(spread))
+        root = whiten @ cross
+        self.mean += root.mT @ (whiten @ surprise)
+        self.covariance -= root.mT @ root
+
+
+class Week(NamedTuple):
+    """A week's games, and the belief, which changes in place as the filter moves on."""
+
+    step: int
+    rows: slice
+    loadings: Floats
+    belief: Belief
+
+
+def weeks(
+    design: Design, response: Response, lanes: Sequence[Dynamics], after: bool = False
+) -> Iterator[Week]:
+    """Runs the filter, pausing before each week's games and, if asked, `after` them.
+
+    Weeks of unplayed games, which come last, teach it nothing.
+    """
+    dynamics = {name: np.array([lane[name] for lane in lanes]) for name in lanes[0]}
+    belief = Belief(
+        np.tile(design.mean[:, None], (len(lanes), 1, 1 + response.stats.shape[1])),
+        np.tile(np.diag(design.variance), (len(lanes), 1, 1)),
+    )
+    elapsed, effects = design.schedule.elapsed.tolist(), effects_of_changes(dynamics)
+    drifts = {pause: _drift(design, dynamics, pause) for pause in set(elapsed)}
+    for step, (start, stop) in enumerate(pairwise(design.schedule.starts.tolist())):
+        belief.drift(design.form, *drifts[elapsed[step]])
+        if step in design.changes:
+            belief.change(design.changes[step], *effects)
+        loadings = design.loadings(slice(start, stop))
+        week = Week(step, slice(start, stop), loadings, belief)
+        yield week
+        if not np.isnan(response.values[start, 0]):
+            for first in range(start, stop, BATCH):
+                rows = slice(first, min(first + BATCH, stop))
+                belief.update(loadings[first - start : rows.stop - start], response, rows)
+        if after:
+            yield week
+
+
+def _drift(design: Design, dynamics: Mapping[str, Floats], elapsed: float) -> tuple[Floats, Floats]:
+    """Levels, players and the first term are random walks, while form fades."""
+    keep = np.exp(-elapsed / dynamics["form_weeks"])
+    noise = np.zeros((len(design.mean), len(keep)))
+    noise[design.level] = dynamics["drift"] ** 2 * elapsed
+    noise[design.players] = dynamics["player_drift"] ** 2 * elapsed
+    noise[design.form] = dynamics["form"] ** 2 * (1 - keep**2)
+    noise[design.form.stop] = dynamics["shared_drift"] ** 2 * elapsed
+    return keep[:, None, None], noise.T
+
+
+def effects_of_changes(dynamics: Mapping[str, Floats]) -> tuple[Floats, Floats]:
+    """(lanes, kinds): the share kept and the variance added. Each group has its four kinds of `Change`."""
+    spread, newcomer, player, form, shake = (
+        dynamics[name] ** 2 for name in ("spread", "newcomer_spread", "player_spread", "form", "break_spread")
+    )
+    carry, none = np.exp(-dynamics["break_pull"]), 0 * spread
+    moved, fade = np.exp(-dynamics["move_pull"]), np.exp(-dynamics["form_pull"])
+    stays = np.exp(-dynamics["player_pull"])
+    effects = [
+        *[(none, spread), (none, newcomer), (carry, shake), (carry * moved, shake + newcomer / 2)],
+        *[(none, player)] * 2,
+        *[(stays, player * (1 - stays**2))] * 2,
+        *[(none, form)] * 2,
+        *[(fade, form * (1 - fade**2))] * 2,
+    ]
+    keep, noise = np.array(effects).transpose(1, 2, 0)
+    return keep, noise
+
+
+def _diagonal(matrices: Floats) -> Floats:
+    """A view that can be written to."""
+    return matrices.reshape(len(matrices), -1)[:, :: matrices.shape[1] + 1]

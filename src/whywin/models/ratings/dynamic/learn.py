@@ -1,0 +1,113 @@
+"""Learning the hyperparameters from how well each week's scores were foreseen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from whywin.arrays import Floats
+from whywin.models.ratings.dynamic.design import PARTS, Design
+from whywin.models.ratings.dynamic.kalman import Dynamics, Week, weeks
+from whywin.models.ratings.dynamic.responses import Response
+from whywin.models.result import Savable
+
+NUDGE = 1e-3  # in the log of a hyperparameter, for its derivative
+LONGEST_STEP = 1.0
+ENOUGH = 2.0  # gain in log-likelihood that a last step may still promise
+MOST_PASSES = 20
+
+
+class Prior(NamedTuple):
+    """Log-normal `dynamics` as (median, deviation of the log), and normal `blend` weights (parts, stats)."""
+
+    dynamics: Mapping[str, tuple[float, float]]
+    blend: Floats
+    blend_deviation: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Tracker(Savable):
+    """How one predictor is followed: the filter's `dynamics`, and the weight of each part of each stat.
+
+    `errors` has the posterior deviation of the log of each learned hyperparameter.
+    """
+
+    dynamics: dict[str, float]
+    blend: Floats
+    errors: dict[str, float]
+    blend_errors: Floats
+    converged: bool
+
+    def blended(self, design: Design, week: Week) -> Floats:
+        """(states,): the stats' copies of the states, weighted into one."""
+        mean = week.belief.mean[0]
+        return np.concatenate([mean[part] @ row for part, row in zip(design.parts, self.blend, strict=True)])
+
+    def moments(self, design: Design, week: Week) -> tuple[Floats, Floats]:
+        """Mean and variance of the predictor in each of the week's games."""
+        variance = (week.loadings @ week.belief.covariance[0] * week.loadings).sum(axis=1)
+        return week.loadings @ self.blended(design, week), variance
+
+    def follow(self, design: Design, response: Response) -> tuple[Floats, Floats]:
+        """`moments` of all games, each from the weeks before its own."""
+        mean, variance = np.hstack(
+            [self.moments(design, w) for w in weeks(design, response, [self.dynamics])]
+        )
+        return mean, variance
+
+
+def learn(design: Design, response: Response, prior: Prior) -> tuple[Tracker, Floats]:
+    """The posterior mode by Gauss-Newton, and each game's week-ahead predictor there, to first order.
+
+    The likelihood is that of the scores given those predictors.
+    """
+    fixed = {name: median for name, (median, _) in prior.dynamics.items()}
+    free = [name for name, (_, deviation) in prior.dynamics.items() if deviation]
+    center = np.r_[np.log([fixed[name] for name in free]), prior.blend.ravel()]
+    precision = np.r_[[prior.dynamics[name][1] for name in free], prior.blend_deviation.ravel()] ** -2.0
+
+    def dynamics_at(logs: Floats) -> dict[str, float]:
+        return fixed | dict(zip(free, np.exp(logs).tolist(), strict=True))
+
+    point, step, best, converged = center, 0 * center, -np.inf, False
+    for _ in range(MOST_PASSES):
+        logs, blend = np.split(point + step, [len(free)])
+        lanes = [dynamics_at(logs + NUDGE * nudge) for nudge in np.eye(len(free) + 1, len(free), -1)]
+        parts = _parts(design, response, lanes)
+        z = parts @ blend
+        value, slope, information = response.terms(z[0], slice(None))
+        posterior = value.sum() - precision @ (point + step - center) ** 2 / 2
+        if posterior > best:
+            point, best, predictor = point + step, posterior, z[0]
+            jacobian = np.hstack([(z[1:] - z[0]).T / NUDGE, parts[0]])
+            gradient = slope @ jacobian - precision * (point - center)
+            covariance = np.linalg.inv((jacobian.T * information) @ jacobian + np.diag(precision))
+            step = covariance @ gradient
+            step /= max(abs(step).max() / LONGEST_STEP, 1)
+        else:
+            step /= 3
+        if converged := bool(not free or gradient @ step / 2 < ENOUGH):
+            break
+    step *= converged
+    logs, blend = np.split(point + step, [len(free)])
+    errors, blend_errors = np.split(np.sqrt(covariance.diagonal()), [len(free)])
+    tracker = Tracker(
+        dynamics=dynamics_at(logs),
+        blend=blend.reshape(len(PARTS), -1),
+        errors=dict(zip(free, errors.tolist(), strict=True)),
+        blend_errors=blend_errors.reshape(len(PARTS), -1),
+        converged=converged,
+    )
+    return tracker, predictor + jacobian @ step
+
+
+def _parts(design: Design, response: Response, lanes: Sequence[Dynamics]) -> Floats:
+    """(lanes, games, parts * stats): what each part of each stat's states makes of each game."""
+    parts = np.empty((len(lanes), len(response.values), len(PARTS), 1 + response.stats.shape[1]))
+    for week in weeks(design, response, lanes):
+        for number, part in enumerate(design.parts):
+            parts[:, week.rows, number] = week.loadings[:, part] @ week.belief.mean[:, part]
+    return parts.reshape(*parts.shape[:2], -1)

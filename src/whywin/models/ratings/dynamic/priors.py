@@ -1,0 +1,138 @@
+"""What is believed of a league before its own games have their say.
+
+There is one set of beliefs for sports of goals and one for sports of points. Spreads are in standard
+deviations of a game's noise, and drifts are per root week. A pull p keeps exp(-p) over a season break.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from whywin.models.ratings.dynamic.design import Design
+from whywin.models.ratings.dynamic.learn import Prior
+from whywin.models.ratings.dynamic.responses import Scoring
+from whywin.models.ratings.dynamic.schedule import Change
+
+# The median of each hyperparameter, and the deviation of its log. Those of deviation 0 are not learned.
+Beliefs = Mapping[str, tuple[float, float]]
+POINTS: Beliefs = {
+    "spread": (0.38, 0.6),
+    "drift": (0.033, 0.4),
+    "form": (0.13, 0.4),
+    "form_weeks": (4.0, 0.0),
+    "form_pull": (3.0, 0.0),
+    "break_pull": (0.4, 0.7),
+    "break_spread": (0.24, 0.4),
+    "move_pull": (0.3, 0.0),
+    "newcomer_spread": (0.35, 0.5),
+    "player_spread": (0.16, 0.3),
+    "player_drift": (0.012, 0.0),
+    "player_pull": (0.05, 0.0),
+    "shared_drift": (0.005, 0.0),
+}
+GOALS: Beliefs = {
+    **POINTS,
+    "spread": (0.38, 0.4),
+    "drift": (0.013, 0.25),
+    "form": (0.11, 0.2),
+    "form_weeks": (20.0, 0.0),
+    "form_pull": (1.5, 0.0),
+    "break_pull": (0.02, 1.2),
+    "break_spread": (0.095, 0.25),
+    "newcomer_spread": (0.22, 0.25),
+}
+# Shots show a change of form sooner than goals do, so the filter may move faster.
+GOALS_AND_SHOTS: Beliefs = {
+    **GOALS,
+    "form": (0.17, 0.15),
+    "break_spread": (0.13, 0.2),
+    "newcomer_spread": (0.26, 0.2),
+}
+MARKET: Beliefs = {
+    **POINTS,
+    "spread": (0.2, 0.0),
+    "drift": (0.01, 0.8),
+    "form": (0.13, 0.6),
+    "form_weeks": (8.0, 0.8),
+    "break_pull": (0.1, 1.0),
+    "break_spread": (0.1, 0.8),
+    "newcomer_spread": (0.15, 0.0),
+    "player_spread": (0.1, 0.6),
+}
+POINTS_TEMPO: Beliefs = {
+    **{name: (median, 0.0) for name, (median, _) in POINTS.items()},
+    "spread": (0.15, 1.0),
+    "drift": (0.013, 0.7),
+    "break_pull": (0.3, 0.0),
+    "break_spread": (0.1, 0.8),
+    "newcomer_spread": (0.15, 0.0),
+    "shared_drift": (0.006, 1.0),
+}
+GOALS_TEMPO: Beliefs = {
+    **POINTS_TEMPO,
+    "spread": (0.12, 0.0),
+    "drift": (0.011, 0.0),
+    "break_spread": (0.065, 0.0),
+    "newcomer_spread": (0.1, 0.0),
+    "shared_drift": (0.004, 0.0),
+}
+
+# The weight of a stat's level, form and context in the margin. Any other stat starts from none.
+SHOOTING = {
+    "shots": (0.06, 0.78, 0.1),
+    "shots_on_target": (0.11, 0.03, 0.03),
+    "corners": (0.14, 0.2, 0.15),
+    "xg": (0.3, 0.6, 0.3),
+    "half_time_score": (0.06, 0.03, 0.03),
+    "yellow_cards": (-0.06, -0.03, 0.0),
+    "red_cards": (0.05, 0.0, 0.0),
+}
+SCORE = (1.02, 1.15, 0.95)
+SHOOTING_TEMPO = {"shots": 0.17, "shots_on_target": 0.13, "corners": 0.1}
+# With shots the filter is paced for them, and its variance overstates the doubt that is left.
+DOUBT_WITH_SHOTS = 0.6
+
+# The last layer: the factor on the margin, the excess of draws over Poisson's, and that belief in games.
+SLOPE, SLOPE_DEVIATION = 1.03, 0.04
+DRAWS, DRAWS_WORTH = 1.09, 1500
+
+
+def has_shots(scoring: Scoring) -> bool:
+    return scoring.poisson and not {"shots", "xg"}.isdisjoint(scoring.stats[1:])
+
+
+def margin_prior(scoring: Scoring, design: Design) -> Prior:
+    weights = np.array([SHOOTING.get(stat, (0, 0, 0)) for stat in scoring.stats[1:]], float).reshape(-1, 3).T
+    weights *= scoring.poisson / weights.sum(axis=1, keepdims=True).clip(1)
+    beliefs = POINTS if not scoring.poisson else GOALS_AND_SHOTS if has_shots(scoring) else GOALS
+    blend = np.c_[np.array(SCORE) - 0.87 * weights.sum(axis=1), weights]
+    deviation = np.full(blend.shape, 0.025 if scoring.poisson else 0.08) * [[1.0], [2.0], [0.5]]
+    return Prior(_learnable(beliefs, design), blend, deviation)
+
+
+def tempo_prior(scoring: Scoring, design: Design) -> Prior:
+    blend = np.zeros((3, len(scoring.stats)))
+    blend[0, 1:] = [SHOOTING_TEMPO.get(stat, 0) * scoring.poisson for stat in scoring.stats[1:]]
+    blend[:, 0] = 0.9 - blend[0].sum() / 2, 0.0, 0.9
+    deviation = np.full(blend.shape, 0.05)
+    deviation[:, 0] = 0.15
+    return Prior(_learnable(GOALS_TEMPO if scoring.poisson else POINTS_TEMPO, design), blend, deviation)
+
+
+def market_prior(design: Design) -> Prior:
+    return Prior(_learnable(MARKET, design), np.ones((3, 1)), np.full((3, 1), 0.05))
+
+
+def _learnable(beliefs: Beliefs, design: Design) -> Beliefs:
+    """A hyperparameter that has no part in these games stays at its median, which saves its lane."""
+    seen = set(design.schedule.teams.changes["change"])
+    idle = {
+        "break": Change.RETURNS not in seen,
+        "newcomer": Change.JOINS not in seen,
+        "player": design.players.start == design.players.stop,
+        "form": design.form.start == design.form.stop,
+    }
+    return {
+        name: (median, 0.0 if idle.get(name.partition("_")[0]) else deviation)
+        for name, (median, deviation) in beliefs.items()
+    }

@@ -1,0 +1,57 @@
+"""The filters' states and hyperparameters as tables, in the units of the sport."""
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats
+from whywin.models.ratings.dynamic.design import PARTS
+from whywin.models.ratings.dynamic.forecaster import Forecaster
+from whywin.models.ratings.dynamic.standing import Standing
+
+
+def as_rating(forecaster: Forecaster, base: float, edge: Floats, variance: Floats) -> dict[str, Floats]:
+    """The expected margin against an average team, and its standard error, from offense plus defense."""
+    if not forecaster.recipe.scoring.poisson:
+        return {"rating": edge, "rating_se": np.sqrt(variance)}
+    rate = np.exp(base)
+    return {"rating": 2 * rate * np.sinh(edge / 2), "rating_se": rate * np.cosh(edge / 2) * np.sqrt(variance)}
+
+
+def ratings_table(forecaster: Forecaster, now: Standing, base: float) -> pl.DataFrame:
+    """The active teams first, best to worst."""
+    mean, blocks = now.strengths.mean[:-1], now.strengths.blocks[:-1]
+    columns = as_rating(forecaster, base, mean.sum(axis=1), blocks.sum(axis=(1, 2)))
+    for column, name in enumerate(["offense", "defense"]):
+        columns |= {name: mean[:, column], f"{name}_se": np.sqrt(blocks[:, column, column])}
+    table = now.teams.select("team", **columns, last_game="last_game", active="active")
+    table = table.sort("active", "rating", "last_game", descending=True, maintain_order=True)
+    return table.insert_column(3, pl.Series("rank", np.arange(table.height) + 1))
+
+
+def team_covariance(now: Standing) -> Floats:
+    """Of offense and defense among the active teams: that of their means, and the doubt about each."""
+    active = np.flatnonzero(now.teams["active"])
+    mean = now.strengths.mean[active]
+    return mean.T @ mean / len(mean) + now.strengths.blocks[active].mean(axis=0)
+
+
+def parameters_table(forecaster: Forecaster, now: Standing, base: float) -> pl.DataFrame:
+    """name, estimate and se: the shared terms as they stand, then what was learned about the margin."""
+    calibration, tracker = now.calibration, forecaster.margin
+    units, noise = calibration.loading[0] * [2, 1], np.sqrt(calibration.noise)
+    _, doubt = now.tempo.terms["scoring"]
+    rows = [("mean", base, units[1] * noise[1] * doubt**0.5)]
+    for ending, unit, scale, suffix in zip(
+        (now.margin, now.tempo), units, noise, ("", "_level"), strict=True
+    ):
+        terms = {name + suffix: moments for name, moments in ending.terms.items() if name != "scoring"}
+        rows += [
+            (name, unit * mean, unit * scale * variance**0.5) for name, (mean, variance) in terms.items()
+        ]
+    for name, error in tracker.errors.items():
+        value = tracker.dynamics[name] * (1 if name.endswith("_pull") else units[0] * noise[0])
+        rows.append((name, value, value * error))
+    for part, weights, errors in zip(PARTS[:2], tracker.blend, tracker.blend_errors, strict=False):
+        names = [f"{stat}_{part}_weight" for stat in forecaster.recipe.scoring.stats]
+        rows += zip(names, weights, errors, strict=True) if part == "level" or forecaster.recipe.form else []
+    return pl.DataFrame(rows, {"name": pl.String, "estimate": pl.Float64, "se": pl.Float64}, orient="row")

@@ -1,0 +1,153 @@
+"""What is known before kickoff: the week of each game, who plays in it, and what has changed for them."""
+
+import heapq
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats, Ints
+
+# Weeks begin on Tuesday, which 6 January 1970 was.
+WEEK = (pl.col("date").cast(pl.Int64) - 5) // 7
+LONGEST_PAUSE = 4  # weeks of drift that a pause counts for; the season break carries the rest
+REGULAR = 18  # games a season from which a season missed means that the team has left the league
+
+
+class Change(IntEnum):
+    """What happens to a team or a player before a game."""
+
+    FOUNDS = 0  # there from the league's first season
+    JOINS = 1
+    RETURNS = 2  # for a new season
+    MOVES = 3  # to another league
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """Where teams or players sit in the filter's state. One who leaves frees a slot for the next to join.
+
+    `slots` and `until`, the last step of that stay, are (games, 2). `changes` has step, slot, change, league.
+    """
+
+    slots: Ints
+    until: Ints
+    size: int
+    changes: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """Games in steps of one week: step s holds the rows from `starts[s]` up to `starts[s + 1]`.
+
+    `sides` has two rows a game, home first. `tiers` has one entry a league, in order of first appearance.
+    """
+
+    games: pl.DataFrame
+    sides: pl.DataFrame
+    starts: Ints
+    elapsed: Floats
+    tiers: Floats
+    teams: Roster
+    players: Roster | None
+
+    def by_side(self, value: pl.Expr) -> Floats:
+        """(games, 2) values of an expression over `sides`, 0 where it is unknown."""
+        return self.sides.select(value.cast(pl.Float64).fill_null(0)).to_numpy().reshape(-1, 2)
+
+
+def schedule_of(games: pl.DataFrame, players: bool) -> Schedule:
+    """`games` are in order of their `week` column. `players` follows the starting quarterbacks too."""
+    weeks, starts, step = np.unique(games["week"].to_numpy(), return_index=True, return_inverse=True)
+    games = games.with_columns(row=np.arange(games.height)).with_columns(
+        step=step,
+        league_number=_numbered(pl.col("league") if "league" in games else pl.col("week") * 0),
+        season_number=_numbered(pl.col("season")),
+    )
+    sides = _sides(games)
+    tier = pl.col("tier").first().fill_null(1) if "tier" in games else pl.lit(1)
+    tiers = games.group_by("league_number").agg(tier=tier).sort("league_number")["tier"].to_numpy()
+    return Schedule(
+        games=games,
+        sides=sides,
+        starts=np.r_[starts, games.height],
+        elapsed=np.r_[0.0, np.diff(weeks).clip(max=LONGEST_PAUSE)],
+        tiers=tiers.astype(float),
+        teams=_roster(sides, "team"),
+        players=_roster(sides.with_columns(league=0), "quarterback") if players else None,
+    )
+
+
+def _numbered(label: pl.Expr) -> pl.Expr:
+    """0, 1, 2, ... in order of first appearance."""
+    return pl.col("row").min().over(label).rank("dense").cast(pl.Int64) - 1
+
+
+def _sides(games: pl.DataFrame) -> pl.DataFrame:
+    def side(name: str) -> pl.DataFrame:
+        rest, starter = (
+            pl.col(f"{name}_{column}") if f"{name}_{column}" in games else pl.lit(None)
+            for column in ("rest", "quarterback")
+        )
+        return games.select(
+            "step",
+            "week",
+            day=pl.col("date").cast(pl.Int64),
+            season="season_number",
+            league="league_number",
+            team=name,
+            rest=rest.cast(pl.Float64, strict=False),
+            quarterback=starter.cast(pl.String),
+        )
+
+    rows = np.arange(2 * games.height).reshape(2, -1).T.ravel()
+    return pl.concat([side("home"), side("away")])[rows].with_columns(
+        league=pl.col("league").first().over("team", "season"),
+        rest=pl.coalesce("rest", pl.col("day").diff().over("team")),
+        quarterback=pl.coalesce(pl.col("quarterback").forward_fill().over("team"), "team"),
+    )
+
+
+def _roster(sides: pl.DataFrame, who: str) -> Roster:
+    """A stay ends with a season missed, or with many where, as for national teams, games are few."""
+    season, league = pl.col("season"), pl.col("league")
+    sides = sides.with_columns(
+        played=pl.len().over(who, "season"), founding=season == season.first().over("league")
+    ).with_columns(
+        pl.col("week", "season", "league").diff().over(who).name.suffix("_change"),
+        pl.col("played").shift().over(who),
+    )
+    allowed = pl.when(pl.col("played") >= REGULAR).then(57).otherwise(520 if who == "team" else 160)
+    enters = ((pl.col("season_change") > 1) & (pl.col("week_change") > allowed)).fill_null(True)
+    change = (
+        pl.when(enters)
+        .then(pl.when("founding").then(Change.FOUNDS.value).otherwise(Change.JOINS.value))
+        .when(pl.col("league_change") != 0)
+        .then(Change.MOVES.value)
+        .when(pl.col("season_change") != 0)
+        .then(Change.RETURNS.value)
+    )
+    sides = sides.with_columns(change=change, enters=enters).with_columns(
+        stay=pl.when("enters").then(pl.col("enters").cum_sum() - 1)
+    )
+    sides = sides.with_columns(pl.col("stay").forward_fill().over(who))
+    sides = sides.with_columns(until=pl.col("step").max().over("stay"))
+    slots = _slots(sides.filter("enters").select("step", "until").rows())[sides["stay"].to_numpy()]
+    changes = sides.select("step", "change", league, slot=slots).drop_nulls()
+    return Roster(
+        slots=slots.reshape(-1, 2),
+        until=sides["until"].to_numpy().reshape(-1, 2),
+        size=int(slots.max()) + 1,
+        changes=changes.unique(["step", "slot"], keep="first", maintain_order=True),
+    )
+
+
+def _slots(stays: list[tuple[int, int]]) -> Ints:
+    """The slot of each stay, from its first and last step, using as few slots as possible."""
+    taken: list[tuple[int, int]] = []
+    slots = []
+    for first, last in stays:
+        slots.append(heapq.heappop(taken)[1] if taken and taken[0][0] < first else len(taken))
+        heapq.heappush(taken, (last, slots[-1]))
+    return np.array(slots)

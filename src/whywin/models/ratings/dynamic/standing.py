@@ -1,0 +1,114 @@
+"""Where every team stands going into its next game, as the belief that forecasts and simulations share."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from whywin.arrays import Floats
+from whywin.models.ratings.dynamic.calibration import Calibration, Moments, calibrate
+from whywin.models.ratings.dynamic.design import Design
+from whywin.models.ratings.dynamic.forecaster import Forecaster
+from whywin.models.ratings.dynamic.kalman import weeks
+from whywin.models.ratings.dynamic.learn import Tracker
+from whywin.models.ratings.dynamic.responses import Response
+from whywin.models.ratings.dynamic.schedule import REGULAR
+from whywin.models.ratings.dynamic.table import by_team, extended
+from whywin.models.ratings.strengths import Strengths
+
+NEWCOMER = ""  # the name of no team
+# Offense adds to a side's own predictor, and defense takes from the other's.
+HOME, AWAY = np.array([[1.0, 0.0], [0.0, -1.0]]), np.array([[0.0, -1.0], [1.0, 0.0]])
+
+
+class Ending(NamedTuple):
+    """One filter at its end: the teams' effects about their `average`, and each term's mean and variance.
+
+    `past` (2, games) has the mean and the variance of each game's predictor on the way.
+    """
+
+    past: Floats
+    mean: Floats
+    covariance: Floats
+    average: float
+    terms: dict[str, tuple[float, float]]
+
+
+class Standing(NamedTuple):
+    """`teams` has team, last_game and active. An inactive team would come back as a newcomer."""
+
+    teams: pl.DataFrame
+    strengths: Strengths
+    calibration: Calibration
+    margin: Ending
+    tempo: Ending
+
+
+def standing(forecaster: Forecaster, played: pl.DataFrame, fixtures: pl.DataFrame) -> Standing:
+    """Each active team, and one newcomer, is read off a game that is added for the purpose."""
+    recipe, teams = forecaster.recipe, _teams(played, fixtures)
+    active = teams.filter("active")
+    probes = pl.concat(
+        [active, active.sort(pl.col("^(tier|last_game)$")).tail(1).with_columns(team=pl.lit(NEWCOMER))]
+    )
+    schedule = recipe.schedule(extended(played, probes.with_columns(home="team", away="team")))
+    margin = _ending(forecaster.margin, *recipe.margin(schedule))
+    tempo = _ending(forecaster.tempo, *recipe.tempo(schedule, margin.past[0]))
+    position = np.r_[np.where(teams["active"], np.cumsum(teams["active"].to_numpy()) - 1, -1), -1]
+    # Newcomers share what is known of a typical one, but each has its own surprise in store.
+    apart = (position[:, None] != position) | np.eye(len(position), dtype=bool)
+    past = Moments(*np.stack([margin.past, tempo.past], axis=-1)[:, : played.height])
+    calibration = calibrate(recipe.scoring, played, past)
+    to_effects = calibration.loading[:2] * [[1], [-1]]
+    mean = np.c_[margin.mean, tempo.mean][position] @ to_effects.T
+    both = np.stack([end.covariance[np.ix_(position, position)] * apart for end in (margin, tempo)])
+    covariance = np.einsum("ap,ptu,bp->taub", to_effects * calibration.noise, both, to_effects)
+    # Any further predictor is a multiple of the difference between the first two.
+    further = np.outer(calibration.loading[2:, 0], [0.5, -0.5]) / calibration.loading[0, 0]
+    loadings = (np.vstack([side, further @ side]) for side in (HOME, AWAY))
+    strengths = Strengths(tuple(teams["team"]), mean, covariance, *loadings)
+    return Standing(teams.select("team", "last_game", "active"), strengths, calibration, margin, tempo)
+
+
+def _teams(played: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
+    """Each team, by name, with the season and league of its next game, or else its league's latest."""
+    place = pl.col("^(season|league|tier)$")
+    league = "league" if "league" in played else pl.lit(0)
+    teams = (
+        by_team(played.select("date", "home", "away", place))
+        .group_by("team")
+        .agg(
+            place.drop_nulls().last(),
+            last_game=pl.col("date").last(),
+            games=(pl.col("season") == pl.col("season").last()).sum(),
+        )
+        .sort("last_game", "team")
+        .with_columns(latest=pl.col("season").last().over(league), end=pl.col("last_game").max().over(league))
+    )
+    current, idle = (
+        pl.col("season") == pl.col("latest"),
+        (pl.col("end") - pl.col("last_game")).dt.total_days(),
+    )
+    just_opened = current.sum().over(league) < 0.8 * (idle < 300).sum().over(league) - 3
+    allowed = pl.when(pl.col("games") < REGULAR).then(1500).when(just_opened).then(300).otherwise(0)
+    league_goes_on = (pl.col("end").max() - pl.col("end")).dt.total_days() < 400
+    teams = teams.with_columns(active=(current | (idle < allowed)) & league_goes_on, season="latest")
+    coming = by_team(fixtures.filter(pl.col("date") >= played["date"][-1]))
+    coming = coming.unique("team", keep="first").select("team", place, active=True)
+    return teams.update(coming, on="team").sort("team")
+
+
+def _ending(tracker: Tracker, design: Design, response: Response) -> Ending:
+    past = []
+    for week in weeks(design, response, [tracker.dynamics]):
+        past.append(tracker.moments(design, week))
+    states = tracker.blended(design, week)
+    covariance, sides = week.belief.covariance[0], design.loadings(week.rows, by_side=True)[::2]
+    average = sides[:-1].mean(axis=0)
+    sides -= average
+    terms = {
+        term.name: (float(states[at]), float(covariance[at, at]))
+        for at, term in enumerate(design.terms, design.form.stop)
+        if term.values.any() or at == design.form.stop
+    }
+    return Ending(np.hstack(past), sides @ states, sides @ covariance @ sides.T, average @ states, terms)

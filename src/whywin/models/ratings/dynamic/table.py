@@ -1,0 +1,105 @@
+"""The rows that the filter runs over: results in order of their weeks, then the games still to play."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+import polars as pl
+
+from whywin.data.games import Games
+from whywin.data.names import column_key
+from whywin.errors import InputError, MissingDataError
+from whywin.models.ratings.dynamic.forecaster import team_count
+from whywin.models.ratings.dynamic.schedule import WEEK
+from whywin.models.ratings.mixed.design import covariate_keys
+
+MOST_TEAMS = 1000  # in one season: the filter's time grows with the square of their number
+OFF_SEASON = dt.timedelta(days=42)
+SIDES = ("home", "away")
+BEFORE_KICKOFF = r"^(date|season|league|tier|home|away|neutral|playoff|(home|away)_(rest|quarterback))$"
+
+
+def chosen_names(games: Games, stat: Sequence[str], covariate: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The table's own names for the user's stats and covariates."""
+    for name in stat:
+        games.pair(name)
+    covariates = covariate_keys(games, tuple(covariate))
+    if "overtime" in covariates:
+        raise InputError(
+            "Overtime isn't known before a game, so the dynamic model can't use it. Leave it out."
+        )
+    return list(dict.fromkeys(map(column_key, stat))), list(covariates)
+
+
+def results(games: Games, stats: Sequence[str] = ()) -> pl.DataFrame:
+    """The games that have a value of the response, with their `week`."""
+    response = stats[0] if stats else "score"
+    played = games.played.drop_nulls([f"{side}_{response}" for side in SIDES])
+    if played.is_empty():
+        raise MissingDataError(f"No game has a {response} yet. Add some results.")
+    if not games.dated:
+        raise MissingDataError(
+            "The dynamic model needs the date of every game. Add them, or use --model normal."
+        )
+    if (teams := max(map(team_count, played.partition_by("season")))) > MOST_TEAMS:
+        raise InputError(
+            f"A season has {teams:,} teams, and the dynamic model takes up to {MOST_TEAMS:,}. "
+            "Rate one league at a time, or use --model normal or poisson."
+        )
+    return with_weeks(played)
+
+
+def with_weeks(played: pl.DataFrame) -> pl.DataFrame:
+    return played.sort("date", maintain_order=True).with_columns(week=WEEK)
+
+
+def before_kickoff(games: pl.DataFrame, covariates: Sequence[str] = ()) -> pl.DataFrame:
+    """The columns that a forecast may use."""
+    extra = [f"{prefix}{name}" for name in covariates for prefix in ("", "home_", "away_")]
+    known = games.select(pl.col(BEFORE_KICKOFF)).columns
+    return games.select(name for name in games.columns if name in known or name in extra)
+
+
+def in_running_season(played: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    """`rows`, in order of date, with the last season's label until an off-season has passed.
+
+    A short file that has no labels gets the year of its own first game, which in spring is the wrong one.
+    """
+    last = played["date"][-1]
+    running = played.filter(pl.col("date") > last - OFF_SEASON)["season"]
+    date = pl.col("date").fill_null(last)
+    later = date.clip(last)
+    goes_on = (date > last - OFF_SEASON) & ((later - later.shift(fill_value=last)).cum_max() < OFF_SEASON)
+    label = pl.col("season") if "season" in rows else pl.lit("next")
+    wrong = goes_on & ~label.is_in(running.unique().to_list())
+    return rows.with_columns(season=pl.when(wrong).then(pl.lit(running[-1])).otherwise(label))
+
+
+def extended(played: pl.DataFrame, unplayed: pl.DataFrame) -> pl.DataFrame:
+    """`played`, then `unplayed` in later weeks. What those leave open stays as it has lately been."""
+    table = pl.concat(
+        [played, unplayed.select(pl.col(set(unplayed.columns) & set(played.columns)))], how="diagonal_relaxed"
+    )
+    is_later, next_week = pl.int_range(pl.len()) >= played.height, played["week"][-1] + 1
+    if "home_quarterback" in played:
+        usual = _usual_starters(played)
+        table = table.with_columns(
+            pl.col(f"{side}_quarterback").fill_null(pl.when(is_later).then(pl.col(side).replace(usual)))
+            for side in SIDES
+        )
+    return table.with_columns(
+        pl.col("neutral", "playoff").fill_null(False),
+        week=pl.when(is_later).then(pl.max_horizontal(WEEK, next_week)).otherwise("week"),
+    )
+
+
+def by_team(games: pl.DataFrame, *own: str) -> pl.DataFrame:
+    """Two rows a game, in order of date, each with its `team` and that side's `own` columns."""
+    sides = [games.with_columns(team=side, **{name: f"{side}_{name}" for name in own}) for side in SIDES]
+    return pl.concat(sides).sort("date", maintain_order=True)
+
+
+def _usual_starters(played: pl.DataFrame) -> dict[str, str]:
+    """Who started most of a team's last five games, so that one week's rest isn't taken for a change."""
+    lately = by_team(played, "quarterback").drop_nulls("quarterback").group_by("team").tail(5)
+    ranked = lately.with_columns(starts=pl.len().over("team", "quarterback")).sort("starts", "date")
+    return dict(ranked.select("team", "quarterback").rows())
