@@ -7,6 +7,7 @@ from typing import Any
 from whywin.data.games import Games
 from whywin.data.read import GamesSource, read_games
 from whywin.errors import InputError
+from whywin.models.ratings.mixed.design import covariate_keys
 from whywin.models.ratings.mixed.fit import fit_mixed
 from whywin.models.ratings.mixed.sample import Settings
 from whywin.models.ratings.mixed.spec import model_name
@@ -42,7 +43,7 @@ def rate(
     """
     games, name, stats = read_games(source, **reading), model_name(model), listed(stat)
     settings = Settings(laplace, reml, home_effect, listed(covariate), weight, win)
-    if not is_dynamic(games, name, stats, settings):
+    if not _is_dynamic(games, name, stats, settings):
         return fit_mixed(games, name, stats, settings)
     from whywin.models.ratings.dynamic.fit import fit_dynamic
 
@@ -57,7 +58,7 @@ def listed(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names or ())
 
 
-def is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settings) -> bool:
+def _is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settings) -> bool:
     """Whether the dynamic model was asked for, or suits `auto`, given no option that it lacks."""
     mixed_only = {
         "--laplace": settings.laplace != "mean",
@@ -65,17 +66,16 @@ def is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settin
         "--no-home-effect": not settings.home_effect,
         "--weight": settings.weight is not None,
         "--win": settings.win is not None,
+        "--covariate overtime": "overtime" in covariate_keys(games, settings.covariate),
+        "A stat's own family": any(":" in stat for stat in stats),
     }
     given = [option for option, is_given in mixed_only.items() if is_given]
     if name == "dynamic" and given:
         raise InputError(
             f"{given[0]} doesn't apply to the dynamic model. Leave it out, or choose another model."
         )
-    if name != "auto" or given or stats or settings.covariate:
+    if name != "auto" or given:
         return name == "dynamic"
-    try:
-        from whywin.models.ratings.dynamic.fit import suits
-    except ImportError:
-        return False
+    from whywin.models.ratings.dynamic.fit import suits
 
     return suits(games)

@@ -5,28 +5,36 @@ import numpy as np
 from whywin.arrays import Floats
 
 DEPTH = 8
-LONGEST = 1.0  # the step that is trusted, in the iteration's own units
+NEAR = 0.3  # steps longer than this share of the reach are too far from the end to learn from
+BOLDEST = 20  # times the plain step
 
 
 class Mixer:
-    """Forgets its history and treads more softly whenever a step leaves it further from the fixed point."""
+    """Forgets its history whenever a step leaves it further from the fixed point."""
 
     def __init__(self) -> None:
-        self._points: list[Floats] = []
-        self._steps: list[Floats] = []
+        self._history: list[tuple[Floats, Floats, float]] = []
         self._damping = 1.0
 
-    def next(self, point: Floats, step: Floats) -> Floats:
-        """Where to go from `point`, from which the plain iteration would take `step`."""
-        size = np.linalg.norm(step)
-        if self._steps and size > 1.5 * min(map(np.linalg.norm, self._steps)):
-            self._points, self._steps, self._damping = [], [], max(0.7 * self._damping, 0.3)
-        self._points, self._steps = [*self._points[-DEPTH:], point], [*self._steps[-DEPTH:], step]
-        move = self._damping * step
-        if len(self._steps) > 1:
-            steps, points = step - np.array(self._steps[:-1]), point - np.array(self._points[:-1])
-            products = steps @ steps.T
-            shares = np.linalg.solve(products + np.diag(1e-10 * products.diagonal() + 1e-300), steps @ step)
-            mixed = move - shares @ (points + self._damping * steps)
-            move = mixed
-        return point + move * min(1.0, LONGEST / max(float(np.linalg.norm(move)), 1e-300))
+    def next(self, point: Floats, step: Floats, reach: float) -> Floats:
+        """Where to go from `point`, whose plain iteration would take `step`; at most `reach` away."""
+        size = _length(step)
+        if self._history and size > 2 * min(before for _, _, before in self._history):
+            self._history, self._damping = [], max(0.8 * self._damping, 0.4)
+        move = self._mixed(point, step) if self._history else self._damping * step
+        self._history = [*self._history[-DEPTH:], (point, step, size)] if size < NEAR * reach else []
+        return point + move * min(1.0, min(reach, BOLDEST * size) / _length(move))
+
+    def _mixed(self, point: Floats, step: Floats) -> Floats:
+        points, steps, _ = map(np.array, zip(*self._history, strict=True))
+        points, steps = point - points, step - steps
+        products = steps @ steps.T
+        products.flat[:: len(steps) + 1] = products.diagonal() * (1 + 1e-10) + 1e-300
+        shares = np.linalg.solve(products, steps @ step)
+        move = self._damping * (step - shares @ steps) - shares @ points
+        # A move against the step heads for a saddle of the likelihood, not for its peak.
+        return move if move @ step > 0 else self._damping * step
+
+
+def _length(vector: Floats) -> float:
+    return float(vector @ vector) ** 0.5 + 1e-300

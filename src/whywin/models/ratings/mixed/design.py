@@ -55,6 +55,8 @@ def _values(games: pl.DataFrame, source: str) -> Floats:
 
 def covariate_keys(games: Games, typed: tuple[str, ...]) -> tuple[str, ...]:
     """The table's own names for the covariates that a user asked for."""
+    if not typed:
+        return ()
     numeric = [name for name, kind in games.table.schema.items() if kind.is_numeric() or kind == pl.Boolean]
     known = [name for name in (*games.stats, *numeric) if name not in ("score", "neutral", "home_win")]
     known = [name for name in known if name not in ("home_score", "away_score")]

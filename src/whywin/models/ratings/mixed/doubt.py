@@ -12,7 +12,8 @@ import numpy as np
 from scipy.special import hyp1f1
 
 from whywin.arrays import Floats
-from whywin.models.ratings.mixed.estimate import Estimate
+from whywin.models.ratings.mixed.estimate import Estimate, positive
+from whywin.models.ratings.mixed.posterior import Posterior
 
 
 class Doubt(NamedTuple):
@@ -29,15 +30,16 @@ class Doubt(NamedTuple):
 def doubt(estimate: Estimate) -> Doubt:
     posterior = estimate.posterior
     teams, k = posterior.effects.shape
-    root = np.linalg.cholesky(posterior.team_information.mean(axis=0))
+    root = np.linalg.cholesky(posterior.expected_squares[0] / teams)
     inverse = np.linalg.inv(root)
-    squares = posterior.squares(restricted=True)[0]
+    squares = posterior.restricted_squares[0]
     if estimate.correction:
         squares = squares + estimate.correction.over_teams
     signal, observed = root.T @ posterior.variances[:k, :k] @ root, inverse @ squares @ inverse.T / teams
     axes = np.linalg.eigh(signal + observed)[1]
     noise = (1 - (axes.T @ signal @ axes).diagonal()).clip(1e-6, 1)
-    shape = max(teams - 1, 2) / 2
+    # Degrees of freedom: one a team, and fewer while the same few games must also tell the noise.
+    shape = max((teams - 1) * (1 - teams / posterior.schedule.games / 2), 2) / 2
     share, variance = _cut_gamma(shape, shape * (axes.T @ observed @ axes).diagonal().clip(0) / noise)
 
     raw, back = posterior.team_slopes @ inverse.T @ axes, inverse.T @ axes
@@ -46,6 +48,24 @@ def doubt(estimate: Estimate) -> Doubt:
     gained = (noise - share).clip(0)
     added = gained * noise + raw**2 @ leaks
     return Doubt(gained * raw @ back.T, back * gained @ back.T, back * added[:, None, :] @ back.T)
+
+
+def overlap(posterior: Posterior) -> Floats:
+    """(T, k, k): what each team's covariance gains because the parts of a joint model repeat each other.
+
+    The model takes a win as evidence beside the score that decided it. This is the sandwich correction,
+    from the correlation of the parts' slopes within games, with the opponents taken as known.
+    """
+    problem, schedule = posterior.problem, posterior.schedule
+    expected = posterior.expected_squares[1]
+    excess = posterior.squares[1] - expected
+    for part in problem.parts:
+        excess[np.ix_(part.columns, part.columns)] = 0
+    scale = np.sqrt(np.einsum("ncc->nc", posterior.weight) / expected.diagonal())
+    by_game = posterior.counts * scale[:, :, None] * excess * scale[:, None, :]
+    by_team = schedule.precision(by_game, posterior.root)[schedule.own] - np.eye(problem.k)
+    local = posterior.root @ np.linalg.inv(posterior.solver.precision[schedule.own])
+    return local @ positive(by_team) @ local.mT
 
 
 def _cut_gamma(shape: float, rate: Floats) -> tuple[Floats, Floats]:

@@ -47,10 +47,11 @@ def estimate(problem: Problem, order: str, variances: Floats, predictors: Floats
         correction = full.correction(posterior) if order == "full" else None
         target = _scored(posterior, correction)
         step = np.concatenate([target.ravel(), (posterior.mode[:, curved] / scale).ravel()]) - point
-        converged = bool(np.linalg.norm(step) < posterior.solver.TOLERANCE * max(1, scaled.max()))
+        reach = max(1.0, scaled.max())
+        converged = bool(step @ step < (posterior.solver.TOLERANCE * reach) ** 2)
         if converged or steps == MOST_STEPS:
             break
-        point = mixer.next(point, step)
+        point = mixer.next(point, step, 2 * reach)
     return Estimate(posterior, correction, steps, converged)
 
 
@@ -69,31 +70,33 @@ def _scored(posterior: Posterior, correction: full.Correction | None) -> Floats:
     is the observed square less the identity, and the nearest covariance matrix comes from an eigenvalue cut.
     """
     problem, k = posterior.problem, posterior.problem.k
-    observed = _joined(problem, *posterior.squares(problem.reml))
+    observed = _joined(problem, *(posterior.restricted_squares if problem.reml else posterior.squares))
     if correction:
         observed += _joined(problem, correction.over_teams, correction.over_games)
-    expected = _joined(problem, *posterior.expected_squares())
+    expected = _joined(problem, *posterior.expected_squares)
     root = np.linalg.cholesky(expected)
     inverse = np.linalg.inv(root)
     scaled = posterior.variances / problem.unit / problem.unit[:, None]
     current = root.T @ (scaled - problem.least) @ root
 
-    # The information is larger if teams differ in their number of games, or if they use up many games.
-    whitening = inverse[:k, :k] * problem.unit[:k]
-    pace = np.ones(len(root))
-    pace[:k] = (
-        k * problem.schedule.teams / np.square(whitening @ posterior.team_information @ whitening.T).sum()
+    # The information is larger where teams have few or unequal games, or use up many of the games.
+    whitening = inverse[:k, :k] * problem.unit[:k] @ posterior.inverse_root.T
+    cells = posterior.gained.reshape(-1, k * k) @ np.einsum("ae,bf->efab", whitening, whitening).reshape(
+        k * k, -1
     )
+    pace = np.full(len(root), k * problem.schedule.teams / np.vdot(cells, cells))
+    pace[k:] = 1
     if problem.is_error.any():
         pace[problem.is_error] = (expected * scaled).sum(axis=0)[problem.is_error].mean()
     step = pace * (inverse @ (observed - expected) @ inverse.T)
-    return inverse.T @ _positive(current + step) @ inverse * problem.free + problem.least
+    return inverse.T @ positive(current + step) @ inverse * problem.free + problem.least
 
 
 def _clipped(scaled: Floats, problem: Problem) -> Floats:
-    return _positive(scaled - problem.least) * problem.free + problem.least
+    return positive(scaled - problem.least) * problem.free + problem.least
 
 
-def _positive(matrix: Floats) -> Floats:
+def positive(matrix: Floats) -> Floats:
+    """The nearest positive semidefinite matrix, or one for each of a stack."""
     values, vectors = np.linalg.eigh(matrix)
-    return vectors * np.maximum(values, 0) @ vectors.T
+    return vectors * np.maximum(values, 0)[..., None, :] @ vectors.mT

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from whywin.arrays import Floats, Ints
+from whywin.arrays import Floats
 from whywin.data.games import Games
 from whywin.errors import ConvergenceError
+from whywin.models.ratings.mixed.cautions import cautions
 from whywin.models.ratings.mixed.choice import reason, specify
 from whywin.models.ratings.mixed.design import covariate_keys, design, fixed_terms
 from whywin.models.ratings.mixed.estimate import Estimate, cold_start, estimate
@@ -17,15 +18,11 @@ from whywin.models.ratings.mixed.model import MixedModel
 from whywin.models.ratings.mixed.parameters import parameters
 from whywin.models.ratings.mixed.problem import Problem
 from whywin.models.ratings.mixed.ratings import rated
-from whywin.models.ratings.mixed.sample import Sample, Settings, sample
+from whywin.models.ratings.mixed.sample import Sample, Settings, ahead, sample
 from whywin.models.ratings.mixed.schedule import Schedule
 from whywin.models.ratings.mixed.spec import ORDERS, Spec, model_name
 
 DEFAULTS = Settings()
-FAINT = (
-    "So far the teams differ by little more than chance would make them, "
-    "so the ratings stay near zero and their order means little."
-)
 
 
 def fit_mixed(
@@ -39,7 +36,7 @@ def fit_mixed(
     spec, picked = specify(games, model, stats), model_name(model) == "auto"
     data = sample(games, spec, settings)
     fitted = _fit(data, spec, settings, start, hedge=picked)
-    if not spec.joins_win and (spec.stats[0] != "score" or not _follows_score(data)):
+    if not spec.joins_win and (spec.stats[0] != "score" or (ahead(data.scores) != data.wins).any()):
         joint = replace(spec, joins_win=True)
         data = data._replace(values=np.c_[data.values, data.wins], notes=[])
         fitted = _with_wins_of(fitted, _fit(data, joint, settings, None, hedge=picked))
@@ -64,14 +61,13 @@ def _fit(data: Sample, spec: Spec, settings: Settings, start: MixedModel | None,
     errors = posterior.variances[problem.is_error][:, problem.is_error]
     mean = ratings.strengths.shift(ratings.strengths.mean, games.sides) + matrix @ posterior.fixed
     law = with_draws(game_law(spec, data, posterior), draw_share(data), mean, posterior.game_covariance)
-    fallback = f"The {wanted} correction doesn't settle on these games, so this fit is of the {order} order."
+    notes = [*data.notes, *cautions(spec, data, posterior, ratings.faint)]
+    if order != wanted:
+        notes.append(
+            f"The {wanted} correction doesn't settle on these games, so the fit is of {order} order."
+        )
     return MixedModel(
-        notes=(
-            *data.notes,
-            *_groups(games, schedule.groups()),
-            *[FAINT] * ratings.faint,
-            *[fallback] * (order != wanted),
-        ),
+        notes=tuple(notes),
         name=games.name,
         model=spec.name,
         ratings=ratings.table,
@@ -111,11 +107,6 @@ def _settled(problem: Problem, wanted: str, start: tuple[Floats, Floats] | None)
     raise ConvergenceError("The fit broke down on these games. Add games, or choose a simpler model.")
 
 
-def _follows_score(data: Sample) -> bool:
-    scores = data.games.pair()
-    return bool((np.sign(scores[:, 0] - scores[:, 1]) == 2 * data.wins - 1).all())
-
-
 def _with_wins_of(alone: MixedModel, joint: MixedModel) -> MixedModel:
     """A stat alone can't say who wins, so the chances are those of the same model joined with wins."""
     k, own = len(alone.effects), alone.strengths
@@ -134,19 +125,3 @@ def _with_wins_of(alone: MixedModel, joint: MixedModel) -> MixedModel:
         terms=joint.terms,
         fixed=np.r_[alone.fixed, joint.fixed[len(alone.fixed) :]],
     )
-
-
-def _groups(games: Games, group: Ints) -> list[str]:
-    """A note that names the groups of teams that no games link, the largest first."""
-    labels, sizes = np.unique(group, return_counts=True)
-    if len(labels) == 1:
-        return []
-    named = []
-    for label in labels[np.argsort(-sizes, kind="stable")][:4]:
-        teams = [games.teams[at] for at in np.flatnonzero(group == label)]
-        named.append(", ".join(teams[:3]) + (f" and {len(teams) - 3:,} more" if teams[3:] else ""))
-    named += ["..."] * (len(labels) > len(named))
-    return [
-        f"The teams form {len(labels):,} groups that never met ({'; '.join(named)}). "
-        "Ratings across groups assume that the groups are equally strong."
-    ]

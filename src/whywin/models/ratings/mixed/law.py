@@ -38,7 +38,7 @@ def draw_share(data: Sample) -> float:
     """
     known = np.isfinite(data.wins)
     games, draws = data.weights[known].sum(), data.weights[data.wins == 0.5].sum()
-    scores = data.games.pair()
+    scores = data.scores
     implied = 0.9 * i0e(scores.sum(axis=1).mean() + 0.1)
     counted = scores.mean() <= LOW_SCORING and not (scores % 1).any() and (scores.sum(axis=1) != 1).any()
     if not counted or (not draws and known.sum() * implied > 6):

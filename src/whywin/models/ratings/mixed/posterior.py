@@ -25,7 +25,8 @@ class Posterior:
         self.expansion = problem.expand(predictors, variances)
         self.weight, self.counts = self.expansion.weight, problem.weights[:, None, None]
         self.root = np.linalg.cholesky(variances[:k, :k])
-        self.solver = solver_for(self.schedule)(self.schedule, self.counts * self.weight, self.root)
+        self._counted_weight = self.counts * self.weight
+        self.solver = solver_for(self.schedule)(self.schedule, self._counted_weight, self.root)
         self.game_covariance = self.schedule.game_covariance(self.solver.cells, self.root)
         self.game_effects = problem.noise(variances) * problem.curved
 
@@ -81,28 +82,38 @@ class Posterior:
         """(T, k): Z'g, which G turns into the effects."""
         return self.schedule.to_teams(self.counts * self.slopes[:, :, None])[:, :, 0]
 
-    def squares(self, restricted: bool) -> tuple[Floats, Floats]:
-        """Observed sums of squares of the slopes, (k, k) over teams and over games.
-
-        In the `restricted` likelihood, the slopes that a fitted beta has taken away count too.
-        """
-        slopes = self.slopes[:, :, None]
-        if restricted:
-            slopes = np.concatenate([slopes, _mix(self._slopes_by_fixed, self._fixed_root)], axis=2)
-        by_team = self.schedule.to_teams(self.counts * slopes)
-        return summed(by_team, by_team), summed(self.counts * slopes, slopes)
+    @cached_property
+    def squares(self) -> tuple[Floats, Floats]:
+        """Observed sums of squares of the slopes, (k, k) over teams and over games."""
+        return self.team_slopes.T @ self.team_slopes, (self.counts[:, 0] * self.slopes).T @ self.slopes
 
     @cached_property
-    def team_information(self) -> Floats:
-        """(T, k, k): each team's own block of Z'PZ."""
-        inverse = np.linalg.inv(self.root)
-        return inverse.T @ (np.eye(self.problem.k) - self.solver.cells[self.schedule.own]) @ inverse
+    def restricted_squares(self) -> tuple[Floats, Floats]:
+        """`squares` with what fitting beta took away from them, as the restricted likelihood has it."""
+        slopes = _mix(self._slopes_by_fixed, self._fixed_root)
+        by_team = self.schedule.to_teams(self.counts * slopes)
+        return self.squares[0] + summed(by_team, by_team), self.squares[1] + summed(
+            self.counts * slopes, slopes
+        )
 
+    @cached_property
+    def inverse_root(self) -> Floats:
+        return np.linalg.inv(self.root)
+
+    @cached_property
+    def gained(self) -> Floats:
+        """The cells of L'Z'PZL: the prior covariance of u less the posterior's."""
+        cells = -self.solver.cells
+        cells[self.schedule.own] += np.eye(self.problem.k)
+        return cells
+
+    @cached_property
     def expected_squares(self) -> tuple[Floats, Floats]:
         """What `squares` would be on average, if the variances were right."""
-        weight = self.counts * self.weight
-        total = (self.problem.weights @ self.weight.reshape(len(weight), -1)).reshape(weight.shape[1:])
-        return self.team_information.sum(axis=0), total - summed(weight @ self.game_covariance, self.weight)
+        over_teams = self.inverse_root.T @ self.gained[self.schedule.own].sum(axis=0) @ self.inverse_root
+        total = self.problem.weights @ self.weight.reshape(len(self.weight), -1)
+        explained = summed(self._counted_weight @ self.game_covariance, self.weight)
+        return over_teams, total.reshape(explained.shape) - explained
 
 
 def summed(left: Floats, right: Floats) -> Floats:

@@ -17,6 +17,8 @@ PARTS = {"poisson": Poisson, "poisson+game": PoissonWithGame, "win": Wins}
 
 # The least variances, in units of a game's noise. They keep G invertible and change no estimate that matters.
 LEAST_EFFECT, LEAST_ERROR = 1e-8, 1e-4
+# Up to about four games a team, the teams can explain every score, and the likelihood would say no noise.
+LEAST_EARLY_ERROR = 0.2
 
 
 class Problem:
@@ -45,7 +47,8 @@ class Problem:
         self.is_error = np.r_[np.zeros(k, bool), ~self.curved @ self.loading > 0]
         unit = np.concatenate([part.unit for part in self.parts])[order]
         self.unit = np.r_[unit, unit @ self.loading / self.loading.sum(axis=0)]
-        self.least = np.diag(np.where(self.is_error, LEAST_ERROR, LEAST_EFFECT))
+        least_error = LEAST_EARLY_ERROR if schedule.games < 2 * schedule.teams + 4 else LEAST_ERROR
+        self.least = np.diag(np.where(self.is_error, least_error, LEAST_EFFECT))
         self.guess = np.hstack([part.guess() for part in self.parts])[:, order]
         self.prior = np.diag(self._prior(np.isfinite(values)))
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats
-from whywin.models.ratings.mixed.doubt import doubt
+from whywin.models.ratings.mixed.doubt import doubt, overlap
 from whywin.models.ratings.mixed.estimate import Estimate
 from whywin.models.ratings.mixed.solvers import Dense
 from whywin.models.ratings.mixed.spec import Spec
@@ -26,6 +26,8 @@ def rated(spec: Spec, teams: tuple[str, ...], estimate: Estimate, hedge: bool) -
     posterior, first = estimate.posterior, spec.responses[0].columns
     k, own = posterior.problem.k, np.ix_(first, first)
     shift, spread, added = doubt(estimate)
+    if len(posterior.problem.parts) > 1:
+        added = added + overlap(posterior)
     faint = bool(spread[own].sum() > posterior.variances[own].sum())
     effects = posterior.effects + shift * (hedge and faint)
     if not (hedge and faint):

@@ -36,6 +36,7 @@ class Sample(NamedTuple):
     """`values` is (n, k), NaN where blank. `wins` is 1 for a home win, 0 for a loss and 0.5 for a draw."""
 
     games: Games
+    scores: Floats
     values: Floats
     wins: Floats
     weights: Floats
@@ -46,9 +47,10 @@ def sample(games: Games, spec: Spec, settings: Settings) -> Sample:
     """Leaves out the games that have no weight, or none of the model's responses."""
     if games.played.is_empty():
         raise MissingDataError(f"{games.name} has no results yet. Ratings need games with scores.")
-    wins, notes = _wins(games, settings.win)
+    scores = games.pair()
+    wins, notes = home_wins(games, scores, settings.win)
     weights = _weights(games, settings.weight)
-    values = np.hstack([_values(games, response, wins) for response in spec.responses])
+    values = np.hstack([_values(games, response, scores, wins) for response in spec.responses])
     used = np.isfinite(values).any(axis=1) & (weights > 0)
     for response in spec.responses:
         count = int(np.isfinite(values[used][:, response.columns]).all(axis=1).sum())
@@ -60,9 +62,9 @@ def sample(games: Games, spec: Spec, settings: Settings) -> Sample:
         if blank := int((weights > 0).sum()) - count:
             notes.append(f"{blank:,} games lack {response.stat}, and say nothing about it.")
     if used.all():
-        return Sample(games, values, wins, weights, notes)
+        return Sample(games, scores, values, wins, weights, notes)
     kept = replace(games, table=pl.concat([games.played.filter(used), games.fixtures]))
-    return Sample(kept, values[used], wins[used], weights[used], notes)
+    return Sample(kept, scores[used], values[used], wins[used], weights[used], notes)
 
 
 def with_weight_column(games: Games, settings: Settings) -> tuple[Games, Settings]:
@@ -75,10 +77,10 @@ def with_weight_column(games: Games, settings: Settings) -> tuple[Games, Setting
     return replace(games, table=table), replace(settings, weight=WEIGHT)
 
 
-def _values(games: Games, response: Response, wins: Floats) -> Floats:
+def _values(games: Games, response: Response, scores: Floats, wins: Floats) -> Floats:
     if response.family == "win":
         return wins[:, None]
-    pair = games.pair(response.stat)
+    pair = scores if response.stat == "score" else games.pair(response.stat)
     if np.isinf(pair).any():
         raise InputError(f"Some values of {response.stat} are infinite. Correct them or leave them blank.")
     if response.family.startswith("poisson") and (pair < 0).any():
@@ -86,11 +88,11 @@ def _values(games: Games, response: Response, wins: Floats) -> Floats:
     return pair if response.paired else pair[:, :1] - pair[:, 1:]
 
 
-def _wins(games: Games, column: str | None) -> tuple[Floats, list[str]]:
+def home_wins(games: Games, scores: Floats, column: str | None) -> tuple[Floats, list[str]]:
     """From the scores, unless the user names a response or the file has one that says something else."""
     if column is not None:
         return _own_wins(games, column), []
-    wins = _ahead(games.pair())
+    wins = ahead(scores)
     if "home_win" not in games.table:
         return wins, []
     own = _column(games, "home_win")
@@ -106,7 +108,7 @@ def _wins(games: Games, column: str | None) -> tuple[Floats, list[str]]:
 
 def _own_wins(games: Games, column: str) -> Floats:
     if column_key(column) in games.stats:
-        return _ahead(games.pair(column))
+        return ahead(games.pair(column))
     wins = _column(games, {"binary_response": "home_win"}.get(column_key(column), column))
     if not np.isin(wins[~np.isnan(wins)], [0, 0.5, 1]).all():
         raise InputError(
@@ -115,7 +117,8 @@ def _own_wins(games: Games, column: str) -> Floats:
     return wins
 
 
-def _ahead(pair: Floats) -> Floats:
+def ahead(pair: Floats) -> Floats:
+    """1 where the home side has more, 0 where it has less, and 0.5 where they are level."""
     return (np.sign(pair[:, 0] - pair[:, 1]) + 1) / 2
 
 

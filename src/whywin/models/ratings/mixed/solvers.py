@@ -42,7 +42,7 @@ class Solver:
 class Dense(Solver):
     """Exact, by one Cholesky factorization."""
 
-    TOLERANCE = 3e-7
+    TOLERANCE = 1e-6
 
     def __init__(self, schedule: Schedule, weight: Floats, root: Floats) -> None:
         super().__init__(schedule, weight, root)
@@ -85,11 +85,20 @@ class Sparse(Solver):
         self._local = local = np.linalg.inv(self.precision[schedule.own])
         self.cells = -local[schedule.rows] @ self.precision @ local[schedule.columns]
         self.cells[schedule.own] = local
-        probes = self._probes()
-        rest = self.divide(probes, tolerance=1e-4) - local @ probes
+        rest = self._rest()
         for start in range(0, len(self.cells), 4096):
             chunk = slice(start, start + 4096)
-            self.cells[chunk] += rest[schedule.rows[chunk]] @ rest[schedule.columns[chunk]].mT / PROBES
+            self.cells[chunk] += rest[schedule.rows[chunk]] @ rest[schedule.columns[chunk]].mT
+
+    def _rest(self) -> Floats:
+        """A square root of the estimated term. The shift of all teams at once, its largest part, is exact."""
+        teams, k = self.schedule.teams, self.schedule.k
+        probes = np.concatenate([np.tile(np.eye(k), (teams, 1, 1)), self._probes() / PROBES**0.5], axis=2)
+        solved = self.divide(probes, tolerance=1e-4)
+        rest, sums = solved - self._local @ probes, solved.sum(axis=0)
+        whitening = np.linalg.inv(np.linalg.cholesky(sums[:, :k]))
+        shift = rest[:, :, :k] @ whitening.T
+        return np.concatenate([shift, rest[:, :, k:] - shift @ (whitening @ sums[:, k:])], axis=2)
 
     def _probes(self) -> Floats:
         """(T, k, PROBES) with covariance H, from the same random signs on every call."""

@@ -1,0 +1,47 @@
+"""Notes on where a fit leans on its assumptions more than on the games."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from whywin.arrays import Ints
+from whywin.data.games import Games
+from whywin.models.forecast.laws import MARGIN
+from whywin.models.ratings.mixed.posterior import Posterior
+from whywin.models.ratings.mixed.sample import Sample
+from whywin.models.ratings.mixed.spec import Spec
+
+
+def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Iterator[str]:
+    yield from _groups(data.games, posterior.schedule.groups())
+    if faint:
+        yield (
+            "So far the teams differ by little more than chance would make them, "
+            "so the ratings stay near zero and their order means little."
+        )
+    if (seasons := data.games.played["season"].n_unique()) > 1:
+        yield f"This model takes each team as the same in all {seasons} seasons. To rate one, add --season."
+    if spec.name.startswith("poisson"):
+        observed, expected = posterior.squares[1][:2, :2], posterior.expected_squares[1][:2, :2]
+        excess = (observed @ MARGIN @ MARGIN) / (expected @ MARGIN @ MARGIN)
+        if excess > 1.3 + 4 / np.sqrt(len(data.wins)):
+            yield (
+                f"The {spec.stats[0]} margins vary {excess:.1f} times as much as Poisson counts would, so "
+                "the intervals are too narrow and the forecasts too sure. The normal model suits them better."
+            )
+
+
+def _groups(games: Games, group: Ints) -> list[str]:
+    """A note that names the groups of teams that no games link, the largest first."""
+    labels, sizes = np.unique(group, return_counts=True)
+    if len(labels) == 1:
+        return []
+    named = []
+    for label in labels[np.argsort(-sizes, kind="stable")][:4]:
+        teams = [games.teams[at] for at in np.flatnonzero(group == label)]
+        named.append(", ".join(teams[:3]) + (f" and {len(teams) - 3:,} more" if teams[3:] else ""))
+    named += ["..."] * (len(labels) > len(named))
+    return [
+        f"The teams form {len(labels):,} groups that never met ({'; '.join(named)}). "
+        "Ratings across groups assume that the groups are equally strong."
+    ]
