@@ -196,3 +196,13 @@ def test_damage_gives_an_error_or_a_checked_score(written, truth, layout, data):
 def test_rebounds_without_a_running_count_follow_the_shot(written, story, true_story):
     bare = written["v3"].with_columns(pl.col("description").str.replace(r" \(Off.*", ""))
     assert story(read_plays(bare)) == true_story
+
+
+def test_failed_downloads_among_good_files_are_counted(written, tmp_path):
+    games = written["v2"].with_columns(pl.col(pl.String).str.replace("é", "e")).partition_by("GAME_ID")
+    for name, table in zip("abc", [games[0], games[0].clear(), games[1]], strict=True):
+        table.write_csv(tmp_path / f"{name}.csv")
+    (tmp_path / "d.csv").touch()
+    plays = read_plays(tmp_path)
+    assert len(plays) == 2
+    assert "Files that hold no play-by-play, left out: 2 (b.csv, d.csv)." in plays.notes

@@ -9,6 +9,7 @@ from types import ModuleType
 
 import polars as pl
 
+from whywin.data.bundles import Bundle, bundled
 from whywin.data.delimited import HEAD_BYTES
 from whywin.data.games import Games
 from whywin.data.headers import squeezed
@@ -77,22 +78,25 @@ def _feeds(sources: list[TableSource], others: dict[str, InputError | None]) -> 
     """Small files are parsed together, since each step has a cost of its own. `others` gets the rest."""
     batches: dict[ModuleType, list[pl.DataFrame]] = defaultdict(list)
     rows = Counter[ModuleType]()
-    for part in track((part for source in sources for part in parts(source)), "Reading play-by-play"):
-        name = part.name if isinstance(part, File) else FRAME
+    for part in bundled(track((part for source in sources for part in parts(source)), "Reading plays")):
+        files = part.members if isinstance(part, Bundle) else [part]
+        names = [file.name if isinstance(file, File) else FRAME for file in files]
         try:
             provider = _provider(_keys(part))
         except InputError as fault:
-            others[name] = fault
+            others |= dict.fromkeys(names, fault)
             continue
         if provider is None:
-            others[name] = None
-        elif (cells := _cells(provider, name, part)).is_empty():
-            others[name] = InputError(f"{name} has no plays in it. Download the game again.")
-        else:
+            others |= dict.fromkeys(names)
+            continue
+        cells = _cells(provider, names[0], part)
+        empty = set(names).difference(cells[FILE].unique() if cells.height else ())
+        others |= {name: InputError(f"{name} has no plays in it. Download the game again.") for name in empty}
+        if cells.height:
             batches[provider].append(cells)
             rows[provider] += cells.height
-            if rows[provider] > BATCH_ROWS:
-                yield from _parse(provider, batches.pop(provider), rows.pop(provider) // BATCH_ROWS)
+        if rows[provider] > BATCH_ROWS:
+            yield from _parse(provider, batches.pop(provider), rows.pop(provider) // BATCH_ROWS)
     for provider, tables in batches.items():
         yield from _parse(provider, tables, 1)
 
@@ -121,10 +125,8 @@ def _cells(provider: ModuleType, name: str, part: File | pl.DataFrame) -> pl.Dat
         raise InputError(
             f"{name} is play-by-play without {', '.join(missing)}. Save it with all its columns."
         )
-    cells = raw_table(part, KNOWN, spelled)
-    cells = cells.with_columns(pl.lit(name).alias(FILE)) if isinstance(part, pl.DataFrame) else cells
-    renamed = {key: column for key, column in spelled.items() if key != column}
-    return cells.rename(renamed) if renamed else cells
+    cells = raw_table(part, KNOWN, spelled).rename(spelled)
+    return cells.with_columns(pl.lit(name).alias(FILE)) if isinstance(part, pl.DataFrame) else cells
 
 
 def _keys(part: File | pl.DataFrame) -> tuple[str, ...]:
