@@ -21,9 +21,9 @@ WHAT_IF = re.compile(
 
 
 def as_of_day(games: Games, day: dt.date | None) -> tuple[Games, Games]:
-    """The results known on the morning of a day, and the season then under way with no later result in it.
+    """The games as they stood on the morning of a day, and of those the season then under way.
 
-    With no day, they are all results and the last season.
+    That season's later games keep only who plays whom, where and when. With no day, it is the last season.
     """
     if day is None:
         return games, games.in_season(games.seasons[-1])
@@ -31,9 +31,11 @@ def as_of_day(games: Games, day: dt.date | None) -> tuple[Games, Games]:
         raise InputError("--as-of needs a date for every result. Add a date column, or leave the option out.")
     known = IS_PLAYED & (pl.col("date") < day)
     coming = games.table.filter(pl.col("date") >= day)["season"]
-    season = games.in_season(coming[0] if len(coming) else games.seasons[-1]).table
+    season = coming[0] if len(coming) else games.seasons[-1]
     hidden = pl.when(known).then(pl.exclude("date", "season", *MATCH, "playoff", "^(league|tier|.*_id)$"))
-    return games.where(known), Games(season.with_columns(hidden), games.name)
+    table = games.table.filter(known | (pl.col("season") == season)).with_columns(hidden)
+    then = Games(table.with_columns(pl.col("overtime").fill_null(False)), games.name, games.notes)
+    return then.where(known | ~pl.col("playoff")), then.in_season(season)
 
 
 def leagues_of(season: Games, wanted: str | None = None) -> dict[str, Games]:

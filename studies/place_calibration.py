@@ -1,0 +1,49 @@
+"""Are mid-season odds of finishing places calibrated? Premier League seasons from ../shared/data.
+
+Each season is simulated from its halfway date, once from its own file and once with five earlier seasons.
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import whywin
+
+FILES = Path(__file__).resolve().parents[2] / "shared/data/football-data"
+EDGES = [0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 0.9]
+
+
+def outcomes(games, season, history):
+    """Each team's chance of each place, the place it took, and whether its points fell in the interval."""
+    at, own = games.seasons.index(season), games.in_season(season)
+    seen = games.where(pl.col("season").is_in(games.seasons[max(at - history, 0) : at + 1]))
+    odds = whywin.simulate(seen, as_of=own.played["date"][len(own) // 2], jobs=1).teams
+    final = whywin.simulate(own).teams.select("team", place="expected_place", final="points")
+    table = odds.join(final, "team")
+    chances = table.select(pl.selectors.starts_with("p_place_")).to_numpy()
+    took = table["place"].to_numpy()[:, None] == np.arange(1, table.height + 1)
+    return chances, took, table.select(pl.col("final").is_between("low", "high")).to_numpy()
+
+
+def report(title, chances, took, inside):
+    print(f"\n{title}: 95% intervals of points hold {inside.mean():.1%}")
+    print("| Event | Chance given | Cases | Mean chance | Came true |\n|---|---|--:|--:|--:|")
+    spans = [np.s_[:1], np.s_[:4], np.s_[-3:]]
+    zones = [np.array([each[:, span].sum(axis=1) for span in spans]) for each in (chances, took)]
+    for event, (given, came) in {"One place": (chances, took), "Title, top 4, bottom 3": zones}.items():
+        bins, edges = np.digitize(given, EDGES), [0, *EDGES, 1]
+        for at in np.unique(bins):
+            shares = f"{given[bins == at].mean():.1%} | {came[bins == at].mean():.1%}"
+            print(f"| {event} | {edges[at]:.0%} to {edges[at + 1]:.0%} | {(bins == at).sum()} | {shares} |")
+    score = ((chances - took).cumsum(axis=1)[:, :-1] ** 2).mean()
+    print(f"Ranked probability score {score:.4f}", flush=True)
+
+
+if __name__ == "__main__":
+    games = whywin.read_games(sorted(FILES.glob(f"*/{sys.argv[1] if sys.argv[1:] else 'E0'}.csv")))
+    seasons = [season for season in games.seasons[5:] if "2000" <= season <= "2024"]
+    for title, history in [("Its own season", 0), ("With five earlier seasons", 5)]:
+        parts = zip(*(outcomes(games, season, history) for season in seasons), strict=True)
+        report(f"{title}, {len(seasons)} seasons", *map(np.vstack, parts))
