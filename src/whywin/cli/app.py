@@ -24,11 +24,16 @@ COMMANDS = {
     "players": "Value players by their passing network.",
 }
 
+
+def _worth_showing(default: object) -> str | None:
+    return None if default is None or default == () or isinstance(default, bool) else str(default)
+
+
 app = App(
     name="whywin",
     help="Why did we win or lose? Answers from a season's data. Try: whywin report --demo",
     version=__version__,
-    default_parameter=Parameter(negative=()),
+    default_parameter=Parameter(negative=(), show_default=_worth_showing),
     result_action="return_none",
 )
 for order, (name, purpose) in enumerate(COMMANDS.items()):
