@@ -10,7 +10,7 @@ import numpy as np
 
 from whywin.demo.rugby import simulate_rugby
 from whywin.models.effort.measures import choose_measure
-from whywin.models.effort.placebo import DRAWS, WARMUP, against, placebo_effects
+from whywin.models.effort.placebo import against, placebo_effects
 from whywin.models.effort.problem import pose
 from whywin.models.effort.sampler import chain
 
@@ -36,8 +36,9 @@ CASES = {
 def claims(seed, truth, column=None, timing=None, outcome=None):
     games = simulate_rugby(**{"seasons": 2, **truth}, seed=seed).games
     problem = pose(games, choose_measure(games, column, timing), outcome=outcome)
-    effect = chain(problem.model, [seed], 5 * DRAWS, WARMUP).parameters["effort"].mean()
-    placebos = placebo_effects(problem, 39, seed, 1, None)
+    fit = chain(problem.model, [seed], draws=400, warmup=100)
+    effect = fit.parameters["effort"].mean()
+    placebos = placebo_effects(problem, fit, 39, seed, 1, None)
     return against(effect, placebos, not problem.measure.mechanical).p_value <= 0.05
 
 

@@ -1,5 +1,7 @@
 """Effort: the effect among its placebos, abilities, lucky games, variance shares and the model's check."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import polars as pl
@@ -13,7 +15,7 @@ MOST_TEAMS = 40
 LUCKIEST = 10
 
 
-def chart(result: Effort, kind: str = "placebo") -> alt.LayerChart:
+def chart(result: Effort, kind: str = "placebo") -> Any:
     """The effect among its `placebo`s, `abilities`, `luck`, variance `shares` or the predictive `check`."""
     kinds = {"placebo": placebo, "abilities": abilities, "luck": luck, "shares": shares, "check": check}
     if kind not in kinds:
@@ -21,7 +23,7 @@ def chart(result: Effort, kind: str = "placebo") -> alt.LayerChart:
     return kinds[kind](result)
 
 
-def placebo(result: Effort) -> alt.LayerChart:
+def placebo(result: Effort) -> Any:
     counts, edges = np.histogram(result.placebo_effects, 24)
     top = int(counts.max())
     title = f"Margin in {result.outcome} for a lead of 1 in {result.used.name}"
@@ -38,7 +40,7 @@ def placebo(result: Effort) -> alt.LayerChart:
     ).properties(height=220)
 
 
-def abilities(result: Effort) -> alt.LayerChart:
+def abilities(result: Effort) -> Any:
     """Every team's line, named at its end where there is room."""
     last = result.standings.head(MOST_TEAMS)
     paths = result.abilities.join(last.select("team"), on="team").select("team", "game", "ability")
@@ -53,13 +55,18 @@ def abilities(result: Effort) -> alt.LayerChart:
     return alt.layer(lines, names).properties(height=420)
 
 
-def luck(result: Effort) -> alt.LayerChart:
+def luck(result: Effort) -> Any:
     games = result.outliers.with_row_index("rank", 1).select(
         "rank", "margin", "expected", "tail_probability", game=pl.col("home") + " v " + pl.col("away")
     )
     x = alt.X("expected:Q", title=f"Home margin that the model expects ({result.outcome})")
     y = alt.Y("margin:Q", title="Real home margin", scale=alt.Scale(padding=16))
-    tips = ["game:N", "margin:Q", _tip("expected"), alt.Tooltip("tail_probability:Q", format=".1%")]
+    tips: list[Any] = [
+        "game:N",
+        "margin:Q",
+        _tip("expected"),
+        alt.Tooltip("tail_probability:Q", format=".1%"),
+    ]
     ends = pl.DataFrame({"expected": [games["expected"].min(), games["expected"].max()]})
     luckiest = alt.Chart(games.head(LUCKIEST)).encode(x, y, tooltip=tips)
     return alt.layer(
@@ -70,7 +77,7 @@ def luck(result: Effort) -> alt.LayerChart:
     )
 
 
-def shares(result: Effort) -> alt.LayerChart:
+def shares(result: Effort) -> Any:
     named = pl.col("source").replace({"effort": result.used.name})
     tips = [alt.Tooltip(f"{name}:Q", format=".0%") for name in ("share", "low", "high")]
     base = alt.Chart(result.variance_shares.with_columns(named), height=120).encode(
@@ -80,7 +87,7 @@ def shares(result: Effort) -> alt.LayerChart:
     return alt.layer(base.mark_bar().encode(x), base.mark_rule(color=INK).encode(x="low:Q", x2="high:Q"))
 
 
-def check(result: Effort) -> alt.LayerChart:
+def check(result: Effort) -> Any:
     x = alt.X("margin:Q", title=f"Home margin ({result.outcome})")
     base = alt.Chart(result.margin_counts, height=240).encode(x, tooltip=["margin:Q", "games:Q"])
     band = base.mark_area(color=GRAY, opacity=0.3).encode(alt.Y("low:Q", title="Games"), y2="high:Q")
@@ -119,9 +126,10 @@ def section(result: Effort) -> Section:
     return Section("Ability, effort and luck", result.summary(), blocks)
 
 
-def _one_team(result: Effort) -> alt.LayerChart:
+def _one_team(result: Effort) -> Any:
     x, y = _ability_axes(result)
-    y = y.scale(domain=[result.abilities["low"].min(), result.abilities["high"].max()])
+    ends = result.abilities.select("low", "high").to_numpy()
+    y = y.scale(domain=[float(ends.min()), float(ends.max())])
     base = alt.Chart(result.abilities.drop("date"), height=200).encode(x)
     band = base.mark_area(color=BLUE, opacity=0.15).encode(y="low:Q", y2="high:Q")
     return alt.layer(base.mark_line().encode(y), band)

@@ -81,7 +81,7 @@ def test_try_share_by_attempts_by_kicks_made_and_with_nothing_tried():
 def test_missing_attempts_are_noted_and_other_spellings_read():
     table = GAMES.table.drop(pl.col("^.*_att$"))
     made = posed(Games(table))
-    assert any("attempts are missing in 30 games" in note for note in made.notes)
+    assert any("attempts are missing in 30 of 30" in note for note in made.notes)
     assert not any("attempts" in note for note in posed().notes)
     spelled = table.rename(
         lambda name: name.replace("pen_made", "penalties").replace("drop_made", "drop_goals")
@@ -104,7 +104,7 @@ def test_cancelled_games_go_by_status_and_a_real_nil_all_stays():
 def test_playoffs_and_games_with_blanks_are_left_out_with_a_note():
     playoff = changed(playoff=FIRST)
     assert [len(posed(playoff, playoffs=keep).season) for keep in (False, True)] == [29, 30]
-    assert any("1 play-off" in note for note in posed(playoff).notes)
+    assert any("play-off games (1)" in note for note in posed(playoff).notes)
     blank = posed(changed(home_tries=pl.when(~FIRST).then("home_tries")))
     assert len(blank.season) == 29
     assert any("lack tries and kicks" in note for note in blank.notes)
@@ -133,11 +133,18 @@ def test_the_previous_season_may_be_a_second_file(dated):
 
 
 def test_a_later_season_is_never_the_previous_one():
-    first = posed(season=2021)
-    assert first.model.previous is None
-    assert first.model.priors["start"] > posed().model.priors["start"]
+    assert posed(season=2021).model.previous is None
     with pytest.raises(InputError, match="no season before 2021"):
         posed(GAMES.in_season(2021), previous=GAMES.in_season(2022))
+
+
+@pytest.mark.parametrize("spread", [1, 3])
+def test_without_a_previous_season_the_prior_is_as_wide_as_the_league(spread):
+    league = simulate_league(30, scoring="points", spread=spread)
+    noise = np.random.default_rng(0).random(len(league.games))
+    problem = posed(Games(league.games.table.with_columns(home_run=noise, away_run=0.0)), "run")
+    true = (league.truth["offense"] + league.truth["defense"]).std()
+    assert problem.model.priors["start"][0] * problem.unit == pytest.approx(true, rel=0.15)
 
 
 def test_a_season_just_begun_gives_way_to_the_last_full_one():

@@ -59,7 +59,7 @@ def effort(
         most = MOST_KEPT // (chains * len(problem.season))
         raise InputError(f"--draws {draws} would not fit in memory for this season. Give {most} or fewer.")
     posterior = sample(problem.model, chains=chains, draws=draws, seed=seed, jobs=jobs, scheduler=scheduler)
-    effects = placebo_effects(problem, placebos, seed, jobs, scheduler) * problem.units["effort"]
+    effects = placebo_effects(problem, posterior, placebos, seed, jobs, scheduler) * problem.units["effort"]
     parameters, fitted = tables.parameters(problem, posterior), tables.Fitted.of(problem, posterior)
     replicas = tables.replicate(fitted, seed)
     last = np.moveaxis(last_abilities(problem.model, posterior.abilities), 0, -1) * problem.unit

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whywin.arrays import Bools, Floats, Ints
+from whywin.arrays import Floats, Ints
 from whywin.data.games import Games
 from whywin.data.names import column_key
 from whywin.errors import InputError, MissingDataError, unknown
@@ -100,8 +100,8 @@ def scoring(games: Games) -> Scoring:
     return Scoring(tries, conversions.clip(0), penalties + drops)
 
 
-def lacks_attempts(games: Games) -> Bools:
-    return np.isnan(_counts(games, "pen_att")).any(axis=1)
+def without_attempts(games: Games) -> int:
+    return int(np.isnan(_counts(games, "pen_att")).any(axis=1).sum())
 
 
 def recent_means(values: Floats, sides: Ints) -> Floats:

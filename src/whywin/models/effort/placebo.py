@@ -16,7 +16,7 @@ from whywin.arrays import Floats, Ints
 from whywin.models.effort.measures import Measure, Scoring, scoring
 from whywin.models.effort.model import Model, team_part
 from whywin.models.effort.problem import Problem
-from whywin.models.effort.sampler import chain
+from whywin.models.effort.sampler import Draws, chain
 from whywin.parallel import parallel_map
 
 Maker = Callable[[np.random.Generator], Model]
@@ -36,11 +36,11 @@ class Placebo(NamedTuple):
 
 
 def placebo_effects(
-    problem: Problem, count: int, seed: int, jobs: int | None, scheduler: str | None
+    problem: Problem, fit: Draws, count: int, seed: int, jobs: int | None, scheduler: str | None
 ) -> Floats:
     """The posterior mean of the coefficient in each of `count` placebo seasons, refitted by short chains."""
     batches = [range(first, min(first + BATCH, count)) for first in range(0, count, BATCH)]
-    refit = partial(_refit, maker(problem), seed)
+    refit = partial(_refit, maker(problem), fit.scales, seed)
     return np.concatenate(
         parallel_map(refit, batches, jobs=jobs, scheduler=scheduler, label="Placebo seasons")
     )
@@ -67,9 +67,12 @@ def maker(problem: Problem) -> Maker:
     return partial(_shuffled, model, team_part(model.sides, model.terms["effort"]))
 
 
-def _refit(make: Maker, seed: int, numbers: range) -> list[float]:
-    seasons = ((make(np.random.default_rng((seed, 1, number))), number) for number in numbers)
-    return [chain(model, (seed, 2, n), DRAWS, WARMUP).parameters["effort"].mean() for model, n in seasons]
+def _refit(make: Maker, scales: Floats, seed: int, numbers: range) -> list[float]:
+    def effect(number: int) -> float:
+        season = make(np.random.default_rng((seed, 1, number)))
+        return chain(season, (seed, 2, number), DRAWS, WARMUP, scales=scales).parameters["effort"].mean()
+
+    return [*map(effect, numbers)]
 
 
 def _shuffled(model: Model, usual: Floats, rng: np.random.Generator) -> Model:

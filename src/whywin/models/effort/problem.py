@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from whywin.arrays import Bools, Floats
+from whywin.arrays import Bools, Floats, Ints
 from whywin.data.games import Games
 from whywin.errors import InputError, MissingDataError, unknown
-from whywin.models.effort.measures import TRY_SHARE, Measure, lacks_attempts
+from whywin.models.effort.measures import TRY_SHARE, Measure, without_attempts
 from whywin.models.effort.model import PAPER_PRIORS, SCALES, Model, Priors, team_part
 from whywin.models.effort.priors import on_try_scale
 from whywin.models.effort.season import choose_season, newcomers, previous_ranks, season_before
@@ -19,7 +19,6 @@ MODELS = ("I", "II", "III", "IV")
 OUTCOMES = {"tries": "tries", "points": "score"}
 POINTS_PER_TRY = 7.0
 TRY_MARGIN_SD = 2.4  # in the paper's season
-START_UNRANKED = 0.65  # 0.5, widened by the spread that last season's ranks would have explained
 LEAST_CROWDS = 5  # games with fans, and games without, for attendance to enter by default
 
 
@@ -56,7 +55,7 @@ def pose(
     stat, league = OUTCOMES[outcome], ~pl.col("playoff")
 
     def usable(rows: Games) -> Bools:
-        return np.isfinite(measure.values(rows) + rows.pair(stat)).all(axis=1)
+        return np.isfinite((measure.values(rows) + rows.pair(stat)).sum(axis=1))
 
     needs = "tries and kicks" if measure.stat == TRY_SHARE else f"{measure.stat} and {outcome}"
     chosen = choose_season(games if playoffs else games.where(league), season, usable, needs)
@@ -78,7 +77,7 @@ def pose(
     defaults = {
         **PAPER_PRIORS,
         **({} if measure.mechanical else {"effort": (0.0, 1.0)}),
-        **({"start": (START_UNRANKED,)} if ranks is None else {}),
+        **({"start": (_spread(chosen.sides, margin / unit),)} if ranks is None else {}),
     }
     units = _units([*terms, *([] if ranks is None else ["previous"])], unit, gap_unit)
     model = Model(
@@ -89,6 +88,12 @@ def pose(
 
 def _units(coefficients: list[str], unit: float, gap_unit: float) -> dict[str, float]:
     return dict.fromkeys([*coefficients, *SCALES, "start"], unit) | {"effort": unit / gap_unit, "nu": 1.0}
+
+
+def _spread(sides: Ints, margin: Floats) -> float:
+    """The deviation of the teams' abilities by the method of moments, and no less than the paper's prior."""
+    noise = ((margin - team_part(sides, margin)) ** 2).sum() / max(len(margin) - sides.max() - 1, 1)
+    return float(np.sqrt(max((margin.var(ddof=1) - noise) / 2, PAPER_PRIORS["start"][0] ** 2)))
 
 
 def _variant(typed: str | None) -> str | None:
@@ -119,9 +124,9 @@ def _has(games: Games, stat: str) -> bool:
 def _left_out(games: Games, season: Games, measure: Measure, playoffs: bool) -> list[str]:
     notes = []
     if not playoffs and (count := games.in_season(season.seasons[0]).played["playoff"].sum()):
-        notes.append(f"Left out {count} play-off games; --playoffs keeps them.")
-    if measure.stat == TRY_SHARE and (count := int(lacks_attempts(season).sum())):
-        notes.append(f"Kick attempts are missing in {count} games, so try share counts the kicks made there.")
+        notes.append(f"Left out the play-off games ({count}); --playoffs keeps them.")
+    if measure.stat == TRY_SHARE and (count := without_attempts(season)):
+        notes.append(f"Kick attempts are missing in {count} of {len(season)} games, so kicks made stand in.")
     return notes
 
 
@@ -151,7 +156,8 @@ def _crowds_vary(season: Games) -> bool:
 
 def _home_terms(season: Games, variant: str, notes: list[str]) -> dict[str, Floats]:
     """All are 0 at a neutral site."""
-    table, terms = season.table, {"home": np.ones(len(season))}
+    table = season.table
+    terms: dict[str, Floats] = {"home": np.ones(len(season))}
     if variant != "I":
         terms |= _attendance(season, variant, notes)
     if variant == "III":
@@ -175,7 +181,7 @@ def _attendance(season: Games, variant: str, notes: list[str]) -> dict[str, Floa
     usual = 2 * fans.sum() >= fans.count()
     if fans.null_count():
         notes.append(
-            f"Took {fans.null_count()} games of blank attendance as {'with' if usual else 'without'} fans."
+            f"Took blank attendances ({fans.null_count()}) as {'with' if usual else 'without'} fans."
         )
     if not _crowds_vary(season):
         notes.append(
@@ -188,7 +194,7 @@ def _attendance(season: Games, variant: str, notes: list[str]) -> dict[str, Floa
 def _ranks(season: Games, before: Games | None, variant: str, notes: list[str]) -> Floats | None:
     if before is None:
         notes.append(
-            "There is no previous season, so all teams start from one wider prior; --previous adds it."
+            "There is no previous season, so all teams start from the same prior; --previous adds it."
         )
         return None
     by = "tries" if variant != "IV" and _has(before, "tries") else "points"

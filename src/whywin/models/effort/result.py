@@ -94,9 +94,10 @@ class Effort(Result):
             placebo = f"It is the mean of up to {RECENT_GAMES} earlier games. The same games in random orders"
         else:
             placebo = "Placebo seasons, with its ups and downs shuffled among the games,"
+        unit = f"{self.outcome} of margin for a lead of 1"
         low, high, p_value = self.placebo[:3]
         return (
-            f"A lead of 1 in {self.used.name} goes with {self.effect:+.3g} {self.outcome} of margin. "
+            f"The coefficient of {self.used.name} is {self.effect:+.3g} ({unit}). "
             f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.3f}). {self._finding()}"
         )
 
@@ -163,7 +164,7 @@ class Effort(Result):
         kind = "tries" if self.used.mechanical else self.timing
         if not self.beyond_placebo:
             return ARITHMETIC if self.used.mechanical else NO_EFFECT
-        found = f"more {self.used.name} goes with {self._direction} results than chance and ability explain"
+        found = f"a higher value goes with {self._direction} results than chance and ability explain"
         return f"That is beyond the placebo: {found}. {CAUTIONS[kind]}"
 
 

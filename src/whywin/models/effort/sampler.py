@@ -23,6 +23,10 @@ class Draws:
     parameters: dict[str, Floats]
     abilities: Floats
 
+    @property
+    def scales(self) -> Floats:
+        return np.array([self.parameters[name].mean() for name in SCALES])
+
 
 @dataclass(frozen=True, eq=False)
 class Posterior(Draws):
@@ -32,8 +36,13 @@ class Posterior(Draws):
     ess: dict[str, float]
 
 
-def chain(model: Model, seed: Sequence[int], draws: int, warmup: int, thin: int = 1) -> Draws:
-    """One chain, started from a draw of the coefficients' and the teams' priors."""
+def chain(
+    model: Model, seed: Sequence[int], draws: int, warmup: int, thin: int = 1, scales: Floats | None = None
+) -> Draws:
+    """One chain, started at random around the priors' means.
+
+    `scales` are slowest to settle, so a short chain takes a similar fit's to start from.
+    """
     from whywin.models.effort import gibbs
 
     rng = np.random.default_rng(seed)
@@ -41,10 +50,11 @@ def chain(model: Model, seed: Sequence[int], draws: int, warmup: int, thin: int 
     mean, deviation = np.array(
         [*map(model.priors.get, names), *[(0, *model.priors["start"])] * model.teams]
     ).T
-    fixed = deviation * rng.standard_normal(len(mean))
-    shape, rate = model.priors["nu"]
-    scales = np.array([2.0, shape / rate, model.priors["sigma_ability"][0]]) * rng.uniform(0.5, 1.5, 3)
-    state = (model.margin - design @ (mean + fixed), fixed, np.zeros(2 * games), scales)
+    fixed = np.minimum(deviation, 1) * rng.standard_normal(len(mean))
+    if scales is None:
+        shape, rate = model.priors["nu"]
+        scales = np.array([2.0, shape / rate, *model.priors["sigma_ability"]]) * rng.uniform(0.5, 1.5, 3)
+    state = (model.margin - design @ (mean + fixed), fixed, np.zeros(2 * games), scales.copy())
     scratch = (np.empty(games), np.empty(games), np.zeros(len(fixed)), np.empty((2 * games, 2)))
     effects, walks, spreads = kept = tuple(np.empty((draws, len(part))) for part in state[1:])
     gibbs.run(rng, _layout(model, design, deviation**-2), state, scratch, kept, warmup, thin)

@@ -39,7 +39,7 @@ def choose_season(
     if len(games.seasons) > 1:
         notes.append(f"Used season {enough[-1]}, the latest with enough games; --season picks another.")
     if blank := len(games.in_season(enough[-1])) - len(season):
-        notes.append(f"Left out {blank} games that lack {needs}.")
+        notes.append(f"Left out the games that lack {needs} ({blank}).")
     return replace(season, notes=tuple(notes))
 
 
