@@ -28,7 +28,7 @@ def tracked_passes(counts, team):
 
 
 def misallocated(estimate, truth):
-    """Total variation per passer, weighted by his true passes. A passer with no estimate passes to all alike."""
+    """Total variation per passer, weighted by his true passes. With no estimate, he passes to all alike."""
     shares = normalize(estimate + 1e-9 * (1 - np.eye(len(truth))))
     return np.abs(shares * truth.sum(axis=1, keepdims=True) - truth).sum() / 2 / truth.sum()
 

@@ -14,9 +14,10 @@ from whywin.views.charts import BLUE, GRAY, GREEN, INK, ORANGE, RED, SEQUENTIAL
 PARTS = 10_000  # shares travel as whole numbers out of this
 CLASSES = {"Over 20%": RED, "10 to 20%": ORANGE, "5 to 10%": BLUE, "1 to 5%": GREEN, "Under 1%": GRAY}
 CLASS = (
-    "datum.share > 0.2 ? {!r} : datum.share >= 0.1 ? {!r} : datum.share >= 0.05 ? {!r} : datum.share >= 0.01 ? {!r} : {!r}"
+    "datum.share > 0.2 ? {!r} : datum.share >= 0.1 ? {!r} : "
+    "datum.share >= 0.05 ? {!r} : datum.share >= 0.01 ? {!r} : {!r}"
 ).format(*CLASSES)
-LINK = [
+LINK: list[Any] = [
     "passer:N",
     "receiver:N",
     alt.Tooltip("passes:Q", format=",.0f"),
@@ -27,7 +28,7 @@ NAME_ROOM = "min(datum.room / 4.2, 130)"
 X, Y = alt.X("x:Q", scale=None, axis=None), alt.Y("y:Q", scale=None, axis=None)
 
 
-def team_network(rows: pl.DataFrame, panel: str = "") -> alt.LayerChart:
+def team_network(rows: pl.DataFrame, panel: str = "") -> Any:
     """`rows` has slot, size, name, made, touch_share and `to`, the shares of his passes by slot.
 
     A named `panel` stands beside others, and keeps its width.
@@ -50,7 +51,7 @@ def team_network(rows: pl.DataFrame, panel: str = "") -> alt.LayerChart:
     return alt.layer(*_arrows(links, strength, 0.7), dots.add_params(picked), _names(nodes, 13), title=panel)
 
 
-def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> alt.LayerChart:
+def own_network(rows: pl.DataFrame, teammates: pl.DataFrame) -> Any:
     """One of `rows`, which have `from` beside `to`: passes come in from the left and go out to the right."""
     out = "datum.side > 0"
     links = (
@@ -103,7 +104,7 @@ def heat_map(rows: pl.DataFrame) -> alt.Chart:
         alt.Color(
             "share:Q",
             title="Share of the passer's passes",
-            scale=alt.Scale(scheme=SEQUENTIAL, domain=[0, 0.4], clamp=True),
+            scale=alt.Scale(scheme={"name": SEQUENTIAL}, domain=[0, 0.4], clamp=True),
             legend=alt.Legend(format=".0%"),
         ),
         tooltip=LINK,

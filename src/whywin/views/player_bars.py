@@ -1,5 +1,7 @@
 """The charts with a row for each player: value, organizing and points."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
@@ -10,7 +12,7 @@ ROW = alt.Step(20)
 BY_TOUCHES = alt.Y("name:N", title=None, sort=alt.EncodingSortField("slot", "min"))
 
 
-def values(drawn: pl.DataFrame) -> alt.LayerChart:
+def values(drawn: pl.DataFrame) -> Any:
     figures = ["value", "low", "high"]
     base = alt.Chart(drawn.select("team", "name", pl.col(figures).round(2)), height=ROW).encode(
         alt.Y("name:N", title=None, sort=alt.EncodingSortField("value", "min", "descending")),

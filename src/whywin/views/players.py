@@ -99,7 +99,7 @@ def _network_picker(result: PlayerValues, drawn: pl.DataFrame, rows: pl.DataFram
         name.capitalize(): _rows(own, drawn) for name, own in result.by_outcome.items()
     }
     stacked = pl.concat(own.select(*RING, games=pl.lit(name)) for name, own in views.items())
-    caption = "Thicker arrows carry more passes, and larger dots have more touches. Point at a dot for its passes alone."
+    caption = "Thicker arrows carry more passes, larger dots more touches. Point at a dot for its own passes."
     network = Chart(team_network(stacked), "The passing network", caption)
     return Picker("Games", stacked.select("games", "team").unique(maintain_order=True), [network])
 

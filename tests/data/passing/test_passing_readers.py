@@ -53,6 +53,10 @@ def test_other_ways_to_write_the_same_touches(tmp_path, change):
     assert paths(whywin.read_possessions(other)) == paths(whywin.read_possessions(clean, clean))
 
 
+def test_names_that_nearly_match_get_a_note(tmp_path):
+    assert "Bea; Béa." in whywin.read_possessions(written(tmp_path, TOUCHES.replace("bea ", "Béa"))).notes[0]
+
+
 def test_optional_columns_order_the_touches_and_give_lineups():
     frame = pl.DataFrame(
         {"team": "A", "game": 1, "possession": 1, "touch": [2, 1], "player": [7, 9], "points": [1, 0]}
@@ -147,7 +151,7 @@ def test_the_nbas_own_pass_counts(shared):
 
 
 def sportvu(stops):
-    """A game in which the ball flies from stop to stop: (x, y, height, frames it stays). Player 6 guards player 1."""
+    """The ball flies from stop to stop: (x, y, height, frames it stays). Player 6 guards player 1."""
     spots = [
         (60, 25),
         (70, 10),

@@ -35,7 +35,7 @@ class PassCounts:
 
 
 def read_passes(*sources: TableSource | PassCounts) -> PassCounts:
-    """Pass counts from files, folders, archives or frames. A pair that both players' files list counts once."""
+    """From files, folders, archives or frames. A pair that both players' files list counts once."""
     tables = [source.table for source in sources if isinstance(source, PassCounts)]
     dashboards, plain = [], []
     for table in _raw_tables([source for source in sources if not isinstance(source, PassCounts)]):

@@ -20,8 +20,8 @@ from whywin.data.sources import expand
 from whywin.errors import InputError, MissingDataError
 
 NEEDED = (
-    "Player values need to know who had the ball: give NBA play-by-play, SportVU tracking, a soccer event feed, "
-    "or a table of touches with the columns team, game, possession, player and points."
+    "Player values need to know who had the ball: give NBA play-by-play, SportVU tracking, a soccer event "
+    "feed, or a table of touches with the columns team, game, possession, player and points."
 )
 
 

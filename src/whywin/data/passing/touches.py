@@ -1,5 +1,7 @@
 """From one row a touch, whatever its feed, to possessions."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 import polars as pl
@@ -36,7 +38,9 @@ def from_touches(touches: pl.DataFrame, name: str, notes: Sequence[str] = ()) ->
         )
     )
     table = _with_lineups(conformed(plays))
-    return Possessions(table if "won" in touches else _with_results(table), players, name, tuple(notes))
+    return Possessions(
+        table if "won" in touches else _with_results(table), players, name, (*notes, *_near_misses(players))
+    )
 
 
 def ids_of(labels: Iterable[str]) -> dict[str, int]:
@@ -47,8 +51,19 @@ def ids_of(labels: Iterable[str]) -> dict[str, int]:
     }
 
 
+def letters(name: str) -> str:
+    """A name without case, accents or punctuation, in which providers differ: C.J. and CJ."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
+
+
 def nobody(name: str) -> InputError:
     return InputError(f"{name} shows nobody with the ball. Give a file with at least one play.")
+
+
+def _near_misses(players: pl.DataFrame) -> list[str]:
+    keyed = players.sort("team", "player").with_columns(key=pl.col("player").map_elements(letters, pl.String))
+    alike = keyed.filter(pl.col("player").n_unique().over("team", "key") > 1)["player"].head(6)
+    return [f"Names that may be two spellings of one player: {'; '.join(alike)}."] if len(alike) else []
 
 
 def _with_lineups(table: pl.DataFrame) -> pl.DataFrame:

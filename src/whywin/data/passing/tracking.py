@@ -41,7 +41,7 @@ def read_tracking(files: Iterable[File], name: str) -> Possessions:
 
 
 def with_tracking(logged: Possessions, tracked: Possessions) -> Possessions:
-    """Play-by-play in which a play has the path of the tracked one that the same player ended at that time."""
+    """Gives each logged play the path of the tracked one that the same player ended at that time."""
     key = ["game", "period", "last"]
     pairs = (
         logged.table.with_row_index()

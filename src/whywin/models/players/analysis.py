@@ -38,9 +38,9 @@ def players(
 ) -> PlayerValues:
     """Who passes to whom, who starts and ends plays, and each player's value to the offense.
 
-    The sources are those of `read_possessions`, and `passes` those of `read_passes`. `outcome` is wins, losses or
-    both. `lineup` lists players, and `swap` the one who leaves and the one who enters. `passes_per_play` is
-    what play-by-play can't show; by default, the NBA's 2.78.
+    The sources are those of `read_possessions`, and `passes` those of `read_passes`. `outcome` is wins,
+    losses or both. `lineup` lists players, and `swap` the one who leaves and the one who enters.
+    `passes_per_play` is what play-by-play can't show; by default, the NBA's 2.78.
     """
     check_jobs(jobs)
     if passes_per_play is not None and not 1 <= passes_per_play <= 20:
@@ -150,7 +150,7 @@ def _notes(table: pl.DataFrame, fits: dict[str, TeamFit], counted: bool) -> list
         "The passing chain did not converge, so the passes and values are rough, for: {}.": [
             team for team, own in fits.items() if not own.fit.converged
         ],
-        "The pass counts seem to cover other games than the plays, so they only guide the estimate, for: {}.": [
+        "The pass counts seem to cover other games, so they only guide the estimate, for: {}.": [
             team for team, own in fits.items() if own.counts_fit is False
         ],
         "No pass counts were used, as there are none or every touch was seen, for: {}.": [

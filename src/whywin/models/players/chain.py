@@ -67,7 +67,8 @@ def expected_flow(chain: Chain, tally: Tally) -> Flow:
     """The E-step, per lineup and not per play.
 
     Row f of R is the law of the first holder (a unit vector, or pi_S where he is unknown), and V = R N.
-    A play assisted by i has likelihood V_fi Q_ij rho_j s_j, and any other [(1 - rho_j) V_fj + rho_j R_fj] s_j.
+    A play assisted by i has likelihood V_fi Q_ij rho_j s_j, and any other play
+    [(1 - rho_j) V_fj + rho_j R_fj] s_j.
     With G the derivative of the log-likelihood in V, the hidden passes are Q * (V' G N').
     """
     lineups, court = tally.lineups, chain.on(tally.lineups)

@@ -1,7 +1,6 @@
 """Pass counts, matched to a team's players and to the plays that they cover."""
 
-import re
-import unicodedata
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,26 +9,28 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.names import name_key
 from whywin.data.passing.counts import PassCounts
+from whywin.data.passing.touches import letters
 from whywin.models.players.fit import Counts
 from whywin.models.players.roles import role_shares
 from whywin.models.players.tally import Tally
 
 SLACK_IN_PASSES = 1.45  # NBA teams make 2.3 to 3.4 passes a play
 SLACK_IN_ASSISTS = 1.1  # tracking misses a few games
-NEARLY_ALL = 0.95  # once the counted pairs hold this much of the passing, the other pairs had no passes
+FEW_ASSISTS = 200  # with fewer, the usual number of passes is the better guide to the counts' scale
+NEARLY_ALL = 0.95  # once the counted pairs hold this much of the passing, their players' other pairs had none
 
 
 def by_team(counts: PassCounts, players: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """team, passer_id, receiver_id, passes and assists in the ids of `players`, and a note on what matches nobody."""
+    """The counts under the teams and ids of `players`, and a note on those that match nobody."""
     teams: dict[int | str, dict[str, int]] = {}
     for team, number, name in players.select("team", "player_id", "player").iter_rows():
-        for key in (number, str(number), _letters(name)):
+        for key in (number, str(number), letters(name)):
             teams.setdefault(key, {})[team] = number
     named = {name_key(team): team for team in players["team"].unique()}
     rows, lost = [], []
     for team, passer_id, passer, receiver_id, receiver, passes, assists in counts.table.iter_rows():
         giver, taker = (
-            teams.get(number) or teams.get(_letters(name or ""), {})
+            teams.get(number) or teams.get(letters(name or ""), {})
             for number, name in ((passer_id, passer), (receiver_id, receiver))
         )
         shared = giver.keys() & taker.keys()
@@ -46,25 +47,23 @@ def by_team(counts: PassCounts, players: pl.DataFrame) -> tuple[pl.DataFrame, li
 
 
 class _Cover(NamedTuple):
-    """Counts by roster position, and how many times the passing of some plays they are."""
+    """Counts by roster position, and how many times the passing of some plays they are.
+
+    With a `misfit` above 1, they are of other games.
+    """
 
     passes: Floats
     excess: float
-    slack: float
-
-    @property
-    def misfit(self) -> float:
-        """Above 1, the counts are of other games."""
-        return float(abs(np.log(self.excess)) / np.log(self.slack))
+    misfit: float
 
 
 def counts_for(
     pairs: pl.DataFrame, chosen: Tally, whole: Tally, passes_per_play: float
 ) -> tuple[Counts, bool]:
-    """The counts for the chosen plays, and whether they cover these plays or else all of the team's.
+    """The counts for the chosen plays, and whether they cover these or else all of the team's plays.
 
-    Counts of all its plays are shared out by the time that each pair spent together. Counts of other games are
-    scaled to the plays.
+    Counts of all its plays are shared out by the time that each pair spent together. Counts of other games
+    are scaled to the plays.
     """
     own, overall = (_cover(pairs, tally, passes_per_play) for tally in (chosen, whole))
     cover, passes = own, own.passes
@@ -79,25 +78,23 @@ def counts_for(
 
 
 def _cover(pairs: pl.DataFrame, tally: Tally, passes_per_play: float) -> _Cover:
-    """Assists measure the excess best, since both sources count them."""
+    """Assists tell best which games are covered, since both sources count them."""
     ids = tally.ids.tolist()
     pairs = pairs.filter(pl.col("passer_id").is_in(ids), pl.col("receiver_id").is_in(ids))
     place = tuple(np.searchsorted(tally.ids, pairs[column]) for column in ("passer_id", "receiver_id"))
-    passes = np.full(tally.together.shape, np.nan)
-    passes[place] = 0
+    met = tally.together[place] > 0
+    pairs, place = pairs.filter(met), tuple(positions[met] for positions in place)
+    counted, passes = np.zeros(tally.together.shape, dtype=bool), np.zeros(tally.together.shape)
+    counted[place] = True
     np.add.at(passes, place, pairs["passes"].to_numpy())
-    np.fill_diagonal(passes, 0)
-    counted = ~np.isnan(passes)
     expected = tally.lineups.by_pair(role_shares(tally) * tally.plays[:, None, None]) * passes_per_play
     if expected[counted].sum() > NEARLY_ALL * expected.sum():
-        passes = np.nan_to_num(passes)
-    if pairs["assists"].sum() and not pairs["assists"].has_nulls():
-        helped = tally.passer >= 0
-        logged = counted[tally.passer[helped], tally.last[helped]].sum()
-        return _Cover(passes, (pairs["assists"].to_numpy().sum() + 1) / (logged + 1), SLACK_IN_ASSISTS)
-    return _Cover(passes, (np.nansum(passes) + 1) / (expected[counted].sum() + 1), SLACK_IN_PASSES)
-
-
-def _letters(name: str) -> str:
-    """Providers differ in accents and punctuation: Dragic and Dragić, CJ and C.J."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
+        counted = np.outer(counted.any(axis=1), counted.any(axis=0))
+    passes[~counted] = np.nan
+    excess = (np.nansum(passes) + 1) / (expected[counted].sum() + 1)
+    if pairs["assists"].has_nulls() or not (assists := pairs["assists"].to_numpy().sum()):
+        return _Cover(passes, excess, abs(math.log(excess, SLACK_IN_PASSES)))
+    helped = tally.passer >= 0
+    logged = counted[tally.passer[helped], tally.last[helped]].sum()
+    misfit = abs(math.log((assists + 1) / (logged + 1), SLACK_IN_ASSISTS))
+    return _Cover(passes, (assists + FEW_ASSISTS * excess) / (logged + FEW_ASSISTS), misfit)

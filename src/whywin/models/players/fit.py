@@ -28,7 +28,7 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The chain, and the expected number of plays started (n,) and of passes (n, n) in the plays it was fitted to."""
+    """The chain, and the expected starts (n,) and passes (n, n) of the plays that it was fitted to."""
 
     chain: Chain
     starts: Floats
@@ -62,7 +62,7 @@ def fit_chain(tally: Tally, passes_per_play: float, counts: Counts | None = None
 class _EM:
     def __init__(self, tally: Tally, passes_per_play: float, counts: Counts | None) -> None:
         self.tally, self.counts = tally, counts
-        expected = role_shares(tally) * tally.hidden[:, None, None] * passes_per_play
+        expected: Floats = role_shares(tally) * tally.hidden[:, None, None] * passes_per_play
         if counts:
             expected = _spread(counts.passes, expected, tally.lineups)
         self.prior = expected * PRIOR_PLAYS / tally.plays.sum()
@@ -76,7 +76,7 @@ class _EM:
         return passes
 
     def step(self, vector: Floats) -> Floats:
-        """Choices among those on court follow Luce's rule, so a and pi take a minorization step (Hunter, 2004)."""
+        """a and pi weigh a choice among those on court, so each is its count over its chances."""
         tally, lineups = self.tally, self.tally.lineups
         chain = _chain(vector, len(tally.ids))
         flow = expected_flow(chain, tally)

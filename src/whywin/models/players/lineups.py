@@ -25,7 +25,7 @@ class Player(NamedTuple):
 
 
 def find_players(typed: Iterable[Name], roster: pl.DataFrame, fits: Mapping[str, TeamFit]) -> list[Player]:
-    """By name, a clear part of it, or id. One who played for several teams is taken with most of the others."""
+    """By name, a word of it, or id. One with several teams is taken in that of most of the others."""
     roster = roster.sort("plays", descending=True, maintain_order=True)
     options = [_candidates(str(name), roster) for name in typed]
     votes = Counter(team for rows in options for team, _, _ in rows)
@@ -50,6 +50,7 @@ def lineup_points(lineup: Sequence[Player]) -> pl.DataFrame:
 
 def swap_points(leaves: Player, enters: Player, lineup: Sequence[Player] | None = None) -> pl.DataFrame:
     """One row: points per play in this lineup, or else in those that had the one player and not the other."""
+    plays: Floats
     if lineup:
         if leaves not in lineup or enters in lineup:
             raise InputError(f"For this swap the lineup must have {leaves.name}, and not {enters.name}.")
@@ -96,14 +97,14 @@ def _his_lineups(leaves: Player, enters: Player) -> tuple[list[Player], Lineups,
 
 
 def _weights(roster: Sequence[Player], lineups: Lineups, plays: Floats) -> Floats:
-    """(3, n): the share of these plays that each player ends, that he is on for, and that his slot stands for."""
+    """(3, n): each player's share of the plays ended, of the time on court, and of the slots."""
     court, share = _chain(roster).on(lineups), plays[:, None] / plays.sum()
     slot = share / lineups.filled.sum(axis=1, keepdims=True)
     return np.stack([lineups.by_player(part) for part in (share * court.touches * court.stop, share, slot)])
 
 
 def _total(roster: Sequence[Player], weights: Floats) -> tuple[float, float]:
-    """Points and their standard error. Creating counts above the team's own, so a lineup's size doesn't matter."""
+    """Points and their standard error. Creating counts above the team's, so a lineup may have any size."""
     means, variances = [], []
     for _, team, position in roster:
         finishing, creating = team.rewards

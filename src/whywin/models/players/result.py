@@ -21,7 +21,7 @@ WHO = ["team", "player_id", "player"]
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PlayerValues(Result):
-    """`docs/players.md` describes the tables. `refit` gives the teams' fits to their wins or to their losses."""
+    """`docs/players.md` describes the tables. `refit` fits the teams to their wins or to their losses."""
 
     FIELDS = ("players", "passes", "points", "teams", "lineups", "swaps", "outcomes", "converged")
     VIEW = "players"

@@ -11,7 +11,7 @@ from whywin.errors import InputError, unknown
 
 OUTCOMES = {"wins": True, "losses": False}
 SPELLINGS = {"win": "wins", "won": "wins", "w": "wins", "loss": "losses", "lost": "losses", "l": "losses"}
-GAME, DATE = pl.col("game"), pl.col("date")
+GAME = pl.col("game")
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Selection:
         """On the rows of `Possessions.table`."""
         return pl.all_horizontal(
             GAME.is_in(self.games) if self.games else GAME.is_not_null(),
-            self.from_date is None or DATE >= self.from_date,
-            self.to_date is None or DATE <= self.to_date,
+            self.from_date is None or pl.col("date") >= self.from_date,
+            self.to_date is None or pl.col("date") <= self.to_date,
             self.outcome not in OUTCOMES or pl.col("won") == OUTCOMES[self.outcome],
         )
 
@@ -50,8 +50,8 @@ def select(
         raise InputError(f"--from {start} is after --to {end}. Swap them.")
     if (start or end) and table["date"].has_nulls():
         raise InputError(
-            "Some of these plays have no date, as is usual in NBA Stats files, so --from and --to can't choose "
-            "among them. Choose with --game, or give only the files of those games."
+            "Some of these plays have no date, as is usual in NBA Stats files, so --from and --to can't "
+            "choose among them. Choose with --game, or give only the files of those games."
         )
     known = table.select("game", "date").unique(maintain_order=True).rows()
     found = dict.fromkeys(game for typed in games for game in _games(str(typed), known))

@@ -38,7 +38,9 @@ class Lineups:
     def by_pair(self, values: Floats) -> Floats:
         """Sum what broadcasts to (L, k, k) into (n, n)."""
         n = self.roster_size
-        return np.bincount(self.pairs.ravel(), (values * self.linked).ravel(), n * n).reshape(n, n)
+        return (
+            np.bincount(self.pairs.ravel(), (values * self.linked).ravel(), n * n).reshape(n, n).astype(float)
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,4 +100,4 @@ def fit_team(plays: TeamPlays) -> TeamFit:
 def _passes_per_play(paths: pl.Series) -> float:
     """The NBA's figure, until tracked plays outweigh it."""
     passes = paths.drop_nulls().list.len() - 1
-    return (passes.sum() + 200 * NBA_PASSES_PER_PLAY) / (len(passes) + 200)
+    return (passes.to_numpy().sum() + 200 * NBA_PASSES_PER_PLAY) / (len(passes) + 200)

@@ -1,8 +1,8 @@
 """What each player adds to his team's points per play.
 
 The passer of an assisted score is credited with a quarter of its points above the team's average, and the
-scorer keeps the rest. Player i keeps f_i points per play that he ends (finishing), and is credited with c_i per
-play on court (creating). A lineup S then scores pi_S' N (s * f) + sum_S c.
+scorer keeps the rest. Player i keeps f_i points per play that he ends (finishing), and is credited with c_i
+per play on court (creating). A lineup S then scores pi_S' N (s * f) + sum_S c.
 """
 
 from typing import NamedTuple
@@ -41,11 +41,11 @@ def rewards(tally: Tally) -> Rewards:
 
 
 def values(tally: Tally, fit: Fit, earned: Rewards) -> tuple[Floats, Floats]:
-    """Each player's value and its standard error: the points per 100 of his plays that the team would lose if his
-    stop rate, finishing and passing were its average.
+    """Each player's value and its standard error: the points per 100 of his plays that the team would lose
+    if his stop rate, finishing, passing and creating were its average.
 
-    Replacing him changes one row of Q, so the new touches follow from N (Sherman and Morrison). The value is then
-    linear in the rewards, which gives its variance.
+    Replacing him changes one row of Q, so the new touches follow from N (Sherman and Morrison). The value is
+    then linear in the rewards, which gives its variance.
     """
     lineups, court = tally.lineups, fit.chain.on(tally.lineups)
     usual_stop = tally.plays.sum() / (tally.plays.sum() + fit.passes.sum())

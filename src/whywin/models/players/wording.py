@@ -2,7 +2,6 @@
 
 import polars as pl
 
-PLAYS, PLAYER = pl.col("plays"), pl.col("player")
 BASES = {
     "touches": "Every touch was seen, so the passes are counts.",
     "pass counts": "The passes follow the pass counts.",
@@ -15,7 +14,7 @@ BASES = {
 
 def regulars(players: pl.DataFrame) -> pl.DataFrame:
     """Those with at least a third as many plays as their team's busiest player."""
-    return players.filter(PLAYS * 3 >= PLAYS.max().over("team"))
+    return players.filter(3 * pl.col("plays") >= pl.max("plays").over("team"))
 
 
 def leaders(players: pl.DataFrame, passes: pl.DataFrame) -> pl.DataFrame:
@@ -23,7 +22,9 @@ def leaders(players: pl.DataFrame, passes: pl.DataFrame) -> pl.DataFrame:
     tops = {"most_valuable": "value", "most_touches": "touch_share", "starts_most_plays": "organizer_share"}
     table = regulars(players).group_by("team", maintain_order=True)
     links = passes.group_by("team").agg(busiest_link=pl.format("{} to {}", "passer", "receiver").first())
-    named = table.agg(**{name: PLAYER.get(pl.col(column).arg_max()) for name, column in tops.items()})
+    named = table.agg(
+        **{name: pl.col("player").get(pl.col(column).arg_max()) for name, column in tops.items()}
+    )
     return named.join(links, on="team", how="left", maintain_order="left")
 
 
@@ -33,15 +34,16 @@ def headline(players: pl.DataFrame) -> str:
         return "Every play ended with the same points, so no player stands out."
     doubt = "" if best["low"] > 0 else " That is within what chance could give."
     return (
-        f"{best['player']} adds the most to the offense: {best['team']} scored about {best['value']:.1f} more points "
-        f"per 100 plays than it would have with its average player in that place.{doubt}"
+        f"{best['player']} adds the most to the offense: {best['team']} scored about {best['value']:.1f} "
+        f"more points per 100 plays than it would have with its average player in that place.{doubt}"
     )
 
 
 def meaning(teams: pl.DataFrame, scope: str) -> str:
     basis = " ".join(text for name, text in BASES.items() if name in teams["basis"])
     return (
-        f"Value is in points per 100 plays on court, with a 95% interval, from {teams['plays'].sum():,} plays{scope}. "
-        "It covers offense only, and compares a player with his own team. The organizer is whoever has the ball "
-        f"first, which is often the one who won it; the share of touches shows the playmaker. {basis}"
+        f"Value is in points per 100 plays on court, with a 95% interval, from {teams['plays'].sum():,} "
+        f"plays{scope}. It covers offense only, and compares a player with his own team. The organizer is "
+        "whoever has the ball first, often the one who won it; the share of touches shows the playmaker. "
+        f"{basis}"
     )
