@@ -4,6 +4,7 @@ Run `python studies/joint_findings.py football` or `... basketball`. Both read .
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -45,23 +46,21 @@ def football():
             row(season, *(starred(*test) for test in joint))
         row("All", *(starred(*each.models.select(columns).row(-1)) for each in found.values()))
 
-    losses = {
-        f"{stat} and win": each.losses.filter(model=each.models["model"][-1])["log_loss"].to_numpy()
-        for stat, each in found.items()
-    }
-    losses["win alone"] = found["score"].losses.filter(model="win")["log_loss"].to_numpy()
     print()
-    row("Model", "Log-loss", "Games better than the next", "Gain on `win` (95%)")
-    row("---", "--:", "--:", "--:")
-    for (name, own), after in zip(losses.items(), [*losses.values()][1:], strict=False):
-        gain, low, high = found[name.split()[0]].models.select("gain", "low", "high").row(-1)
-        row(
-            name,
-            f"{own.mean():.4f}",
-            starred(*sign_test(after - own)),
-            f"{gain:.4f} ({low:.4f} to {high:.4f})",
-        )
-    row("win alone", f"{losses['win alone'].mean():.4f}", "", "")
+    row(
+        "Joined with wins", "Games better than the next", "Log-loss saved (95%)", "The same with our defaults"
+    )
+    row("---", *["--:"] * 3)
+    losses = [each.losses.filter(model=each.models["model"][-1])["log_loss"] for each in found.values()]
+    losses.append(found["score"].losses.filter(model="win")["log_loss"])
+    for (stat, each), (own, after) in zip(found.items(), pairwise(losses), strict=True):
+        ours = whywin.compare(games, ["B", PAIRS[stat][1]], stat=stat, jobs=1)
+        row(stat, starred(*sign_test((after - own).to_numpy())), saved(each), saved(ours))
+    print(f"\n`win` alone: {losses[-1].mean():.4f}, and {ours.models['log_loss'][0]:.4f} with our defaults")
+
+
+def saved(comparison):
+    return "{:.3f} ({:.3f} to {:.3f})".format(*comparison.models.select("gain", "low", "high").row(-1))
 
 
 def basketball():

@@ -15,6 +15,7 @@ from whywin.models.ratings.mixed.posterior import Posterior
 from whywin.models.ratings.mixed.problem import Problem
 
 MOST_STEPS = 200
+SLACK = 3  # an error in the predictors matters less than one in the variances, as a Newton step follows it
 
 
 class Estimate(NamedTuple):
@@ -37,7 +38,7 @@ def estimate(problem: Problem, order: str, variances: Floats, predictors: Floats
     Both are scaled by a game's noise, so the tolerance means the same in every sport.
     """
     units, curved = np.outer(problem.unit, problem.unit), problem.curved
-    scale = problem.unit[: problem.k][curved] * np.sqrt(len(predictors) * curved.sum())
+    scale = SLACK * problem.unit[: problem.k][curved] * np.sqrt(len(predictors) * curved.sum())
     point = np.r_[(variances / units).ravel(), (predictors[:, curved] / scale).ravel()]
     mixer, predictors = Mixer(), predictors.copy()
     for steps in range(1, MOST_STEPS + 1):
@@ -81,13 +82,11 @@ def _scored(posterior: Posterior, correction: full.Correction | None) -> Floats:
 
     # The information is larger where teams have few or unequal games, or use up many of the games.
     whitening = inverse[:k, :k] * problem.unit[:k] @ posterior.inverse_root.T
-    cells = posterior.gained.reshape(-1, k * k) @ np.einsum("ae,bf->efab", whitening, whitening).reshape(
-        k * k, -1
-    )
-    pace = np.full(len(root), k * problem.schedule.teams / np.vdot(cells, cells))
-    pace[k:] = 1
-    if problem.is_error.any():
-        pace[problem.is_error] = (expected * scaled).sum(axis=0)[problem.is_error].mean()
+    both_sides = (whitening[:, None, :, None] * whitening[:, None]).reshape(k * k, -1)
+    cells = posterior.gained.reshape(-1, k * k) @ both_sides.T
+    left = (expected * scaled).sum(axis=0) @ problem.is_error / max(problem.is_error.sum(), 1)
+    pace = np.where(problem.is_error, left, 1.0)
+    pace[:k] = k * problem.schedule.teams / np.vdot(cells, cells)
     step = pace * (inverse @ (observed - expected) @ inverse.T)
     return inverse.T @ positive(current + step) @ inverse * problem.free + problem.least
 

@@ -23,27 +23,30 @@ class Posterior:
     def __init__(self, problem: Problem, variances: Floats, predictors: Floats, corrected: bool) -> None:
         self.problem, self.variances, self.schedule, k = problem, variances, problem.schedule, problem.k
         self.expansion = problem.expand(predictors, variances)
-        self.weight, self.counts = self.expansion.weight, problem.weights[:, None, None]
+        self.weight, self.counts = self.expansion.weight, problem.counts
         self.root = np.linalg.cholesky(variances[:k, :k])
         self._counted_weight = self.counts * self.weight
         self.solver = solver_for(self.schedule)(self.schedule, self._counted_weight, self.root)
         self.game_covariance = self.schedule.game_covariance(self.solver.cells, self.root)
         self.game_effects = problem.noise(variances) * problem.curved
 
-        # Three kinds of right-hand side share one solve: for the mode, for the mean, and for each term of X.
-        pull = self.expansion.pull[:, :, None]
-        pulls = [pull, pull + self._skew() if corrected else pull, self.weight @ problem.design]
+        # One solve serves each term of X, then the mode and, where it differs, the mean.
+        pull, p = self.expansion.pull[:, :, None], problem.design.shape[2]
+        pulls = [self.weight @ problem.design, pull, *([pull + self._skew()] if corrected else [])]
         effects, shifts, slopes = self.absorb(np.concatenate(pulls, axis=2))
-        design = (self.counts * problem.design).reshape(pull.size, -1)
-        products = design.T @ slopes.reshape(pull.size, -1)
-        self.fixed_covariance = np.linalg.inv(products[:, 2:] + problem.prior)
-        self.fixed = self.fixed_covariance @ products[:, 1]
-        less_fixed = np.vstack([np.eye(2), -np.outer(self.fixed, [1, 1])])
-        self.effects, self._effects_by_fixed = (effects @ less_fixed)[:, :, 1], effects[:, :, 2:]
-        at_mode, self.slopes = _mix(slopes, less_fixed).transpose(2, 0, 1)
-        self._slopes_by_fixed = slopes[:, :, 2:]
-        self.mode = _mix(problem.design, self.fixed[:, None])[:, :, 0] + _mix(shifts, less_fixed)[:, :, 0]
-        self.mode += at_mode @ self.game_effects
+        products = (self.counts * problem.design).reshape(pull.size, p).T @ slopes.reshape(pull.size, -1)
+        self.fixed_covariance = np.linalg.inv(products[:, :p] + problem.prior)
+        self.fixed = self.fixed_covariance @ products[:, -1]
+        self._effects_by_fixed, self._slopes_by_fixed = effects[:, :, :p], slopes[:, :, :p]
+
+        def net(answers: Floats, column: int) -> Floats:
+            """The answer to one pull, less that to the fixed effects."""
+            return answers[:, :, column] - _mix(answers[:, :, :p], self.fixed[:, None])[:, :, 0]
+
+        self.effects, self.slopes = net(effects, -1), net(slopes, -1)
+        self.mode = _mix(problem.design, self.fixed[:, None])[:, :, 0] + net(shifts, p)
+        if self.game_effects.any():
+            self.mode += net(slopes, p) @ self.game_effects
 
     def absorb(self, pulls: Floats) -> tuple[Floats, Floats, Floats]:
         """For (n, k, m) pulls W y: the team effects that answer them, those effects by game, and P y."""
@@ -92,9 +95,8 @@ class Posterior:
         """`squares` with what fitting beta took away from them, as the restricted likelihood has it."""
         slopes = _mix(self._slopes_by_fixed, self._fixed_root)
         by_team = self.schedule.to_teams(self.counts * slopes)
-        return self.squares[0] + summed(by_team, by_team), self.squares[1] + summed(
-            self.counts * slopes, slopes
-        )
+        over_teams, over_games = self.squares
+        return over_teams + summed(by_team, by_team), over_games + summed(self.counts * slopes, slopes)
 
     @cached_property
     def inverse_root(self) -> Floats:
@@ -123,4 +125,6 @@ def summed(left: Floats, right: Floats) -> Floats:
 
 def _mix(stack: Floats, matrix: Floats) -> Floats:
     """`stack @ matrix` as one product, which is several times faster than NumPy's loop over the stack."""
-    return (stack.reshape(len(stack) * stack.shape[1], -1) @ matrix).reshape(*stack.shape[:2], -1)
+    return (stack.reshape(len(stack) * stack.shape[1], -1) @ matrix).reshape(
+        *stack.shape[:2], matrix.shape[1]
+    )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from whywin.arrays import Floats
 from whywin.errors import InputError
@@ -24,39 +24,38 @@ LEAST_EARLY_ERROR = 0.2
 class Problem:
     """All variances lie in one block-diagonal matrix: G, then each part's noise (R or a game variance).
 
-    `free` marks its blocks, `unit` gives the scale of each row and `least` its floor in that scale.
-    `loading` (k, q) is how the q noise terms enter the predictors, and `curved` marks the predictors that
-    aren't normal. A game of weight 2 counts as two games.
+    `free` marks its blocks, `is_error` the rows of R, `unit` the scale of each row and `least` the floor in
+    that scale. `loading` (k, q) is how the q noise terms enter the predictors, and `curved` marks the
+    predictors that aren't normal. `counts` is `weights`, ready to multiply (n, k, m) arrays.
     """
 
     def __init__(
         self, spec: Spec, schedule: Schedule, values: Floats, design: Floats, weights: Floats, reml: bool
     ) -> None:
         self.schedule, self.design, self.weights, self.reml = schedule, design, weights, reml
+        self.counts = (weights if np.ptp(weights) else weights[:1])[:, None, None]
         self.k = k = schedule.k
         self.parts = list(_parts(spec, values))
-        order = np.argsort(np.concatenate([part.columns for part in self.parts]))
-        self.loading = block_diag(*(part.loading for part in self.parts))[order]
         sizes = [k, *(part.loading.shape[1] for part in self.parts)]
         block = np.repeat(np.arange(len(sizes)), sizes)
         self.free = block[:, None] == block
-        self.noise_at = [slice(*ends) for ends in zip(np.cumsum(sizes), np.cumsum(sizes)[1:], strict=False)]
-        self.curved = np.concatenate([[type(part) is not Normal] * len(part.columns) for part in self.parts])[
-            order
-        ]
-        self.is_error = np.r_[np.zeros(k, bool), ~self.curved @ self.loading > 0]
-        unit = np.concatenate([part.unit for part in self.parts])[order]
-        self.unit = np.r_[unit, unit @ self.loading / self.loading.sum(axis=0)]
+        self._noise_at = [slice(*ends) for ends in pairwise(accumulate(sizes))]
+        loading, unit = np.zeros((k, len(block))), np.empty(k)
+        self.curved, self.guess = np.empty(k, bool), np.empty(values.shape)
+        for part, at in zip(self.parts, self._noise_at, strict=True):
+            loading[part.columns, at], unit[part.columns] = part.loading, part.unit
+            self.curved[part.columns], self.guess[:, part.columns] = type(part) is not Normal, part.guess()
+        self.loading, self.is_error = loading[:, k:], ~self.curved @ loading > 0
+        self.unit = np.concatenate([unit, unit @ self.loading / self.loading.sum(axis=0)])
         least_error = LEAST_EARLY_ERROR if schedule.games < 2 * schedule.teams + 4 else LEAST_ERROR
         self.least = np.diag(np.where(self.is_error, least_error, LEAST_EFFECT))
-        self.guess = np.hstack([part.guess() for part in self.parts])[:, order]
         self.prior = np.diag(self._prior(np.isfinite(values)))
 
     def expand(self, predictors: Floats, variances: Floats) -> Expansion:
         """All parts side by side."""
         n, k = predictors.shape
         whole = Expansion(np.zeros((n, k, k)), *np.empty((3, n, k)))
-        for part, at in zip(self.parts, self.noise_at, strict=True):
+        for part, at in zip(self.parts, self._noise_at, strict=True):
             own = part.expand(predictors[:, part.columns], variances[at, at])
             whole.weight[:, part.columns[:, None], part.columns] = own.weight
             for target, values in zip(whole[1:], own[1:], strict=True):
@@ -70,7 +69,7 @@ class Problem:
     def _prior(self, seen: Floats) -> Floats:
         """The prior precision of each fixed effect: none, unless the data alone would send it to infinity."""
         design = self.design * seen[:, :, None]
-        flat = design.reshape(seen.size, -1)
+        flat = design.reshape(seen.size, design.shape[2])
         products = flat.T @ flat
         lengths = np.sqrt(products.diagonal()).clip(1e-300)
         if np.linalg.eigvalsh(products / lengths / lengths[:, None]).min(initial=1) < 1e-10:
