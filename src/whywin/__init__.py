@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from whywin.models.luck.analysis import luck as luck
     from whywin.models.players.analysis import players as players
     from whywin.models.players.vphmm import vphmm as vphmm
+    from whywin.models.ratings.dynamic.fit import update as update
     from whywin.models.ratings.rate import rate as rate
     from whywin.saved import load as load
     from whywin.views.report.build import report as report
@@ -58,6 +59,7 @@ _HOMES = {
     "read_possessions": "data.passing.read",
     "report": "views.report.build",
     "simulate": "models.forecast.simulate",
+    "update": "models.ratings.dynamic.fit",
     "vphmm": "models.players.vphmm",
 }
 __all__ = list(_HOMES)

@@ -43,7 +43,7 @@ def rate(
     """
     games, name, stats = read_games(source, **reading), model_name(model), listed(stat)
     settings = Settings(laplace, reml, home_effect, listed(covariate), weight, win)
-    if not _is_dynamic(games, name, stats, settings):
+    if not is_dynamic(games, name, stats, settings):
         return fit_mixed(games, name, stats, settings)
     from whywin.models.ratings.dynamic.fit import fit_dynamic
 
@@ -58,7 +58,7 @@ def listed(names: Names) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names or ())
 
 
-def _is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settings) -> bool:
+def is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settings) -> bool:
     """Whether the dynamic model was asked for, or suits `auto`, given no option that it lacks."""
     mixed_only = {
         "--laplace": settings.laplace != "mean",

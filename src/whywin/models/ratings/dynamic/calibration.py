@@ -122,9 +122,9 @@ def _slope(start: Calibration, outcome: Ints, known: Moments, deviation: float) 
 
     def loss(factor: float) -> float:
         surprise = log_loss(start.steeper(factor).outcomes(known), outcome).sum()
-        return float(surprise + ((factor - priors.SLOPE) / deviation) ** 2 / 2)
+        return float(surprise + ((factor - usual) / deviation) ** 2 / 2)
 
-    factor = priors.SLOPE
+    usual = factor = priors.WIN_SLOPE if start.law.win else priors.GOALS_SLOPE
     for _ in range(10):
         below, at, above = (loss(factor + shift) for shift in (-0.01, 0, 0.01))
         factor += (step := 0.005 * (below - above) / (below - 2 * at + above))

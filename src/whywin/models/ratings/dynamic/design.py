@@ -82,6 +82,9 @@ def margin_design(schedule: Schedule, form: bool, extra: Sequence[Term] = ()) ->
     at_home = ~schedule.games["neutral"].to_numpy()[:, None] * np.array([1.0, 0.0])
     playoff = at_home * schedule.games["playoff"].to_numpy()[:, None]
     terms = [Term("home_edge", at_home, 0.22, 0.1), Term("playoff_home_edge", playoff, 0.0, 0.06)]
+    if "div_game" in schedule.games:
+        rivals = schedule.games["div_game"].cast(pl.Float64, strict=False).fill_null(0).to_numpy()
+        terms.append(Term("division_home_edge", at_home * rivals[:, None], 0.0, 0.05))
     terms += [*_fatigue(schedule), *(_starters(schedule) if schedule.players else []), *extra]
     leagues = [(-TIER_GAP * (tier - schedule.tiers[0]), 0.3) for tier in schedule.tiers[1:]]
     return _design(schedule, MARGIN, terms, [(0, 0), (-0.3, 0.12), (-0.1, 0.15), (0, 0), *leagues], form)
@@ -104,13 +107,14 @@ def _fatigue(schedule: Schedule) -> list[Term]:
 
 
 def _starters(schedule: Schedule) -> list[Term]:
-    """Beside each quarterback's own effect: is this the usual starter, and how practiced?"""
+    """Beside each quarterback's own effect: did he open the season, start lately, and start the last game?"""
     starter = pl.col("quarterback")
     others = pl.mean_horizontal((starter.shift(back) != starter).over("team") for back in range(1, 11))
     stand_in = starter != starter.first().over("team", "season")
     return [
         Term("stand_in_quarterback", schedule.by_side(stand_in), -0.05, 0.07, own=True),
         Term("unfamiliar_quarterback", schedule.by_side(others), -0.1, 0.08, own=True),
+        Term("quarterback_change", schedule.by_side(starter != starter.shift().over("team")), -0.03, 0.04),
     ]
 
 

@@ -15,9 +15,9 @@ from whywin.models.ratings.dynamic.calibration import Moments
 from whywin.models.ratings.dynamic.design import MARGIN, TEMPO, Design, Term, margin_design, tempo_design
 from whywin.models.ratings.dynamic.learn import Tracker, learn
 from whywin.models.ratings.dynamic.market import has_odds, market_response
-from whywin.models.ratings.dynamic.responses import Response, Scoring, evidence, pair
+from whywin.models.ratings.dynamic.responses import WON, Response, Scoring, evidence, pair
 from whywin.models.ratings.dynamic.schedule import Schedule, schedule_of
-from whywin.models.ratings.dynamic.stakes import stakes
+from whywin.models.ratings.dynamic.stakes import coasting, races
 from whywin.models.result import Savable
 
 MOST_WITH_FORM = 130  # teams; a second state for each of more would make the filter four times as slow
@@ -40,12 +40,12 @@ class Recipe(Savable):
         return schedule_of(games, self.players)
 
     def margin(self, schedule: Schedule) -> Problem:
-        terms = [*stakes(schedule, self.scoring.poisson), *self._terms(schedule.games, MARGIN)]
+        terms = [*self._stakes(schedule), *self._terms(schedule.games, MARGIN)]
         return margin_design(schedule, self.form, terms), self.scoring.response(schedule.games, MARGIN)
 
     def market(self, schedule: Schedule, margin: Floats) -> Problem:
         """The market's margin is a multiple of the model's, and whatever else it knows of the teams."""
-        terms = [*stakes(schedule, usual=False), Term("model", np.outer(margin, [1, 0]), 0.5, 0.3)]
+        terms = [*self._stakes(schedule), Term("model", np.outer(margin, [1, 0]), 0.5, 0.3)]
         return margin_design(schedule, self.form, terms), market_response(
             schedule.games, self.scoring, margin
         )
@@ -53,6 +53,9 @@ class Recipe(Savable):
     def tempo(self, schedule: Schedule, margin: Floats) -> Problem:
         design = tempo_design(schedule, self._terms(schedule.games, TEMPO))
         return design, self.scoring.response(schedule.games, TEMPO, margin)
+
+    def _stakes(self, schedule: Schedule) -> list[Term]:
+        return races(schedule) if self.scoring.poisson else coasting(schedule)
 
     def _terms(self, games: pl.DataFrame, sign: int) -> list[Term]:
         """A pair moves the margin. A single column moves the tempo, and the home edge where there is one."""
@@ -92,7 +95,7 @@ class Forecaster(Savable):
 def learn_forecaster(
     games: pl.DataFrame, stats: Sequence[str] = (), covariates: Sequence[str] = (), past_odds: bool = False
 ) -> Forecaster:
-    """From played games with their `week`, and nothing else. With no `stats`, it uses all that are on offer."""
+    """From played games with their `week`, and nothing else. With no `stats`, it uses all on offer."""
     games = last_weeks(games, learning_weeks(games))
     recipe = _recipe(games, stats, covariates)
     scoring, schedule = recipe.scoring, recipe.schedule(games)
@@ -133,13 +136,16 @@ def covariate_values(games: pl.DataFrame, name: str) -> Floats:
 
 def _recipe(games: pl.DataFrame, stats: Sequence[str], covariates: Sequence[str]) -> Recipe:
     response, *offered = stats or ("score", *(stat for stat in Games(games).stats if stat != "score"))
+    scoring = Scoring.of(games, [response, *evidence(games, offered)])
+    if not (stats or scoring.poisson or WON in scoring.stats):
+        scoring = Scoring.of(games, [*scoring.stats, WON])
     units = {}
     for name in covariates:
         values = covariate_values(games, name)
         known = values[np.isfinite(values)]
         units[name] = (float(known.mean()), float(known.std()) or 1.0) if known.size else (0.0, np.inf)
     return Recipe(
-        scoring=Scoring.of(games, [response, *evidence(games, offered)]),
+        scoring=scoring,
         covariates=units,
         players="home_quarterback" in games and games["home_quarterback"].count() > 0,
         form=team_count(last_weeks(games, FEWEST_WEEKS)) <= MOST_WITH_FORM,

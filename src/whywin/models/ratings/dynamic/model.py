@@ -18,6 +18,7 @@ from whywin.models.ratings.dynamic import readout
 from whywin.models.ratings.dynamic.calibration import Calibration
 from whywin.models.ratings.dynamic.forecaster import Forecaster
 from whywin.models.ratings.dynamic.history import smoothed
+from whywin.models.ratings.dynamic.responses import WON
 from whywin.models.ratings.dynamic.standing import standing
 from whywin.models.ratings.dynamic.table import (
     SIDES,
@@ -53,7 +54,9 @@ class DynamicModel(RatingModel):
         """Follows the games with what the forecaster has learned."""
         recipe = forecaster.recipe
         played = results(games, recipe.scoring.stats)
-        read = [f"{side}_{stat}" for stat in ("score", *recipe.scoring.stats) for side in SIDES]
+        read = [
+            f"{side}_{stat}" for stat in ("score", *recipe.scoring.stats) if stat != WON for side in SIDES
+        ]
         played = played.select(
             *dict.fromkeys([*before_kickoff(played, [*recipe.covariates]).columns, *read]), "week"
         )
@@ -103,7 +106,7 @@ class DynamicModel(RatingModel):
 
     @cached_property
     def history(self) -> pl.DataFrame:
-        """date, team, rating, low and high, for each week in which a team played, in the light of all games."""
+        """date, team, rating, low and high, for each week that a team played, in the light of all games."""
         weeks, calibration = smoothed(self.forecaster, self.played), self.calibration
         unit = 2 * calibration.loading[0, 0]
         edge, variance = unit * weeks["mean"].to_numpy(), weeks["variance"].to_numpy()
@@ -147,7 +150,7 @@ class DynamicModel(RatingModel):
 
     def summary(self) -> str:
         response, *evidence = self.forecaster.recipe.scoring.stats
-        used = [stat.replace("_", " ") for stat in evidence] + [
+        used = [stat.replace("_", " ") for stat in evidence if stat != WON] + [
             "starting quarterbacks"
         ] * self.forecaster.recipe.players
         sentences = [super().summary(), f"It is each team's strength after {self.played['date'][-1]}."]

@@ -15,6 +15,7 @@ from whywin.models.ratings.dynamic.design import MARGIN, TEMPO
 from whywin.models.result import Savable
 
 MOST_GOALS = 4.0  # a side's mean score up to which scores are taken as Poisson counts
+WON = "won"  # a stat of every game: 1 for the winner and 0 for the loser
 RECENT = 1000  # games that decide which stats are on offer
 # Pairs of columns that tell nothing of how a game was played. Prices must never slip in as a stat.
 NOT_PLAY = re.compile(
@@ -109,6 +110,8 @@ def evidence(games: pl.DataFrame, offered: Sequence[str]) -> list[str]:
 
 def pair(games: pl.DataFrame, stat: str) -> Floats:
     """(games, 2), NaN where blank."""
+    if stat == WON:
+        return (1 + np.sign(np.outer(pair(games, "score") @ [1, -1], [1, -1]))) / 2
     return games.select(pl.col(f"home_{stat}", f"away_{stat}").cast(pl.Float64)).to_numpy(order="c")
 
 

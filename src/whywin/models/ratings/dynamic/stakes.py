@@ -1,4 +1,6 @@
-"""Who still has something to play for in a season's last rounds, going by the table as each week begins."""
+"""Who still has something to play for late in a season, going by the table as each week begins."""
+
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,12 +11,44 @@ from whywin.models.ratings.dynamic.responses import pair
 from whywin.models.ratings.dynamic.schedule import Schedule
 
 LAST_ROUNDS = 6
-# The places in the table, from the bottom, that decide relegation, the places near the top, and the title.
-LINES = (0.13, 0.78, 0.97)
+# Places in the table, from the bottom: relegation, the also-rans, the places near the top, and the title.
+LINES = (0.13, 0.3, 0.78, 0.97)
 
 
-def stakes(schedule: Schedule, usual: bool) -> list[Term]:
-    """A team is in a race when it is within a point a game of a line. The effect is `usual` in soccer."""
+class Position(NamedTuple):
+    """For each side (games, 2): the games `left` of a season's `length`, and its points above each line."""
+
+    left: Floats
+    length: Floats
+    relegation: Floats
+    also_rans: Floats
+    top: Floats
+    title: Floats
+
+
+def races(schedule: Schedule) -> list[Term]:
+    """In sports of goals, a team within a point a game of a line does better than one that is safe."""
+    at = _positions(schedule, round_robin=True)
+    late = (at.left <= LAST_ROUNDS) & (at.left < at.length / 4)
+    return [
+        Term("race_at_bottom", late & (abs(at.relegation) <= at.left), 0.08, 0.03),
+        Term("race_at_top", late & (np.minimum(abs(at.top), abs(at.title)) <= at.left), 0.04, 0.03),
+    ]
+
+
+def coasting(schedule: Schedule) -> list[Term]:
+    """In sports of points, teams at either end of the table ease off before the play-offs."""
+    at = _positions(schedule, round_robin=False)
+    late, last = ((at.left > 0) & (at.left <= np.ceil(share * at.length)) for share in (0.18, 0.03))
+    return [
+        Term("late_at_bottom", late & (at.also_rans <= 0), -0.05, 0.04),
+        Term("late_at_top", late & (at.top >= 0), -0.05, 0.04),
+        Term("last_game_at_top", last & (at.top >= 0), -0.1, 0.08),
+    ]
+
+
+def _positions(schedule: Schedule, round_robin: bool) -> Position:
+    """A season is taken to be as long as the last, and if `round_robin` at least a double one."""
     margins = np.outer(pair(schedule.games, "score") @ [1, -1], [1, -1]).ravel()
     sides = schedule.sides.select(
         "league",
@@ -25,28 +59,19 @@ def stakes(schedule: Schedule, usual: bool) -> list[Term]:
         points=np.where(margins > 0, 3, margins == 0),
         played=np.isfinite(margins),
     ).filter(~schedule.games["playoff"].to_numpy().repeat(2))
-    racing = np.zeros((len(margins), len(LINES)))
+    positions = np.full((len(margins), len(Position._fields)), np.nan)
     lengths: dict[int, float] = {}
     for (league, _), season in sides.group_by("league", "season", maintain_order=True):
-        racing[season["row"].to_numpy()], lengths[league] = _races(season, lengths.get(league, 0))
-    low, high = racing[:, 0].reshape(-1, 2), racing[:, 1:].max(axis=1).reshape(-1, 2)
-    return [Term("race_at_bottom", low, 0.08 * usual, 0.03), Term("race_at_top", high, 0.04 * usual, 0.03)]
-
-
-def _races(season: pl.DataFrame, last_length: float) -> tuple[Floats, float]:
-    """(sides, lines), and the games that a team played.
-
-    A season is taken to be as long as the last, and at least a double round-robin.
-    """
-    week, team = (season[name].rank("dense").to_numpy() - 1 for name in ("step", "team"))
-    totals = np.zeros((2, week.max() + 2, team.max() + 1))
-    np.add.at(totals, (slice(None), week + 1, team), season.select("points", "played").to_numpy().T)
-    points, played = totals.cumsum(axis=1)
-    length = np.maximum(last_length, 2 * (played > 0).sum(axis=1) - 2)
-    left = (length[week] - played[week, team])[:, None]
-    # Teams yet to play are no part of the table. They sort last, out of the way.
-    ranked = np.sort(np.where(played > 0, points, np.inf), axis=1)
-    places = np.outer((played > 0).sum(axis=1) - 1, LINES).round().astype(int)
-    lines = np.take_along_axis(ranked, places, axis=1)[week]
-    close = abs(points[week, team, None] - lines) <= left
-    return close & (left <= LAST_ROUNDS) & (left < length[week, None] / 4), float(np.median(played[-1]))
+        week, team = (season[name].rank("dense").to_numpy() - 1 for name in ("step", "team"))
+        totals = np.zeros((2, week.max() + 2, team.max() + 1))
+        np.add.at(totals, (slice(None), week + 1, team), season.select("points", "played").to_numpy().T)
+        points, played = totals.cumsum(axis=1)
+        seen = (played > 0).sum(axis=1)
+        length = np.maximum(lengths.get(league, 0), 2 * (seen - 1) * round_robin)[week]
+        # Teams yet to play are no part of the table, so they sort last.
+        ranked = np.sort(np.where(played > 0, points, np.inf), axis=1)
+        lines = np.take_along_axis(ranked, np.outer(seen - 1, LINES).round().astype(int), axis=1)[week]
+        rows = season["row"].to_numpy()
+        positions[rows] = np.c_[length - played[week, team], length, points[week, team, None] - lines]
+        lengths[league] = float(np.median(played[-1]))
+    return Position(*positions.T.reshape(positions.shape[1], -1, 2))

@@ -15,19 +15,16 @@ from whywin.models.ratings.mixed.design import covariate_keys
 MOST_TEAMS = 1000  # in one season: the filter's time grows with the square of their number
 OFF_SEASON = dt.timedelta(days=42)
 SIDES = ("home", "away")
-BEFORE_KICKOFF = r"^(date|season|league|tier|home|away|neutral|playoff|(home|away)_(rest|quarterback))$"
+BEFORE_KICKOFF = (
+    r"^(date|season|league|tier|home|away|neutral|playoff|div_game|(home|away)_(rest|quarterback))$"
+)
 
 
 def chosen_names(games: Games, stat: Sequence[str], covariate: Sequence[str]) -> tuple[list[str], list[str]]:
     """The table's own names for the user's stats and covariates."""
     for name in stat:
         games.pair(name)
-    covariates = covariate_keys(games, tuple(covariate))
-    if "overtime" in covariates:
-        raise InputError(
-            "Overtime isn't known before a game, so the dynamic model can't use it. Leave it out."
-        )
-    return list(dict.fromkeys(map(column_key, stat))), list(covariates)
+    return list(dict.fromkeys(map(column_key, stat))), list(covariate_keys(games, tuple(covariate)))
 
 
 def results(games: Games, stats: Sequence[str] = ()) -> pl.DataFrame:

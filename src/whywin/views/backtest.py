@@ -1,0 +1,66 @@
+"""A backtest: whether the chances came true as often as they said, and how the forecasters compare."""
+
+import altair as alt
+import polars as pl
+
+from whywin.models.forecast.backtest import Backtest
+from whywin.models.forecast.scorecard import OUTCOME_NAMES
+from whywin.views.blocks import Block, Chart, Details, Section, Table, Text
+from whywin.views.charts import BLUE, GRAY, ORANGE
+
+FEWEST_GAMES = 10  # in a bin that is drawn, if any has that many
+SHARE = alt.Scale(domain=[0, 1])
+PERCENT = alt.Axis(format="%", tickCount=5)
+
+
+def chart(backtest: Backtest) -> alt.LayerChart:
+    """The calibration chart."""
+    bins = backtest.calibration.filter(pl.col("games") >= pl.col("games").max().clip(0, FEWEST_GAMES))
+    colors = {
+        name: color
+        for name, color in zip(OUTCOME_NAMES, (BLUE, GRAY, ORANGE), strict=True)
+        if name in bins["outcome"]
+    }
+    shares = {"forecast_probability": "chance given", "observed_share": "came true"}
+    base = alt.Chart(bins, height=360).encode(
+        alt.X("forecast_probability:Q", title="Chance given", scale=SHARE, axis=PERCENT),
+        alt.Color("outcome:N", title=None, scale=alt.Scale(domain=list(colors), range=list(colors.values()))),
+        tooltip=[
+            "outcome:N",
+            "games:Q",
+            *(alt.Tooltip(f"{n}:Q", title=t, format=".1%") for n, t in shares.items()),
+        ],
+    )
+    diagonal = alt.Chart(pl.DataFrame({"share": [0.0, 1.0]})).mark_line(
+        color=GRAY, strokeDash=[4, 4], strokeWidth=1
+    )
+    return alt.layer(
+        base.mark_rule(strokeWidth=2, opacity=0.45).encode(
+            alt.Y("low:Q", title="How often it happened", scale=SHARE, axis=PERCENT), alt.Y2("high:Q")
+        ),
+        diagonal.encode(x="share:Q", y="share:Q"),
+        base.mark_circle(size=70, opacity=1).encode(y="observed_share:Q"),
+    )
+
+
+def section(backtest: Backtest) -> Section:
+    caption = (
+        "On the dashed line, what is given a 70% chance happens 70% of the time. Bars are 95% intervals."
+    )
+    ceiling = (
+        f"A forecaster who knew each team's true season-long strength would call {backtest.ceiling:.1%} of "
+        f"these games right (95% interval {backtest.ceiling_low:.1%} to {backtest.ceiling_high:.1%}). "
+        "That is an average: over one run of games, luck can put a forecaster above it."
+    )
+    by = backtest.breakdown.columns[0]
+    details: list[Block] = [
+        Text(backtest.method()),
+        Text(ceiling),
+        Table(backtest.breakdown.select(by, *backtest.shown()[""].columns), f"By {by}"),
+    ]
+    blocks: list[Block] = [
+        Chart(chart(backtest), "Do the chances come true?", caption),
+        Table(backtest.shown()[""], "The model and its rivals", "Lower log-loss, Brier and RPS are better."),
+        Details("How this was worked out", details),
+    ]
+    return Section("How good the forecasts are", f"{backtest.headline()} {backtest.verdicts()}", blocks)

@@ -1,0 +1,71 @@
+"""The dynamic model's ratings over time, with their intervals."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import polars as pl
+
+from whywin.data.names import match_names
+from whywin.models.ratings.dynamic.model import DynamicModel
+from whywin.views.blocks import Chart, Picker, Section
+from whywin.views.charts import GRAY, PALETTE
+
+LEADERS = 4
+MOST_PICKED = 60
+MOST_POINTS = 120  # for a team; a longer history is thinned
+YEARS = 10  # that the report looks back
+ABSENT = 330  # days without a game that break a team's line
+
+
+def chart(model: DynamicModel, teams: Sequence[str] | None = None) -> alt.LayerChart:
+    """The whole history of the given teams, or of the best few."""
+    names = (
+        match_names(teams, model.strengths.teams) if teams else model.intervals["team"][:LEADERS].to_list()
+    )
+    color = alt.Color("team:N", title=None, scale=alt.Scale(domain=names, range=list(PALETTE)))
+    return _bands(_thinned(model.history, names, 3 * MOST_POINTS), color)
+
+
+def section(model: DynamicModel) -> Section:
+    teams = model.intervals["team"][:MOST_PICKED].to_list()
+    recent = model.history.filter(pl.col("date") > pl.col("date").max().dt.offset_by(f"-{YEARS}y"))
+    caption = "The band is the 95% interval. Zero is the average team of the time."
+    picked = Chart(_bands(_thinned(recent, teams, MOST_POINTS)), "Rating over time", caption)
+    options = pl.DataFrame({"team": teams}).filter(pl.col("team").is_in(recent["team"].unique().to_list()))
+    return Section("Who is rising and falling", _movers(recent, teams), [Picker("Team", options, [picked])])
+
+
+def _movers(history: pl.DataFrame, teams: list[str]) -> str:
+    year = history.filter(
+        pl.col("date") > pl.col("date").max().dt.offset_by("-1y"), pl.col("team").is_in(teams)
+    )
+    changes = year.group_by("team").agg(change=pl.col("rating").last() - pl.col("rating").first())
+    (fallen, fall), (risen, rise) = changes.sort("change", "team")[[0, -1]].rows()
+    return (
+        f"Since {year['date'].min()!s}, {risen} has gained the most ({rise:+.2f}) and {fallen} has lost "
+        f"the most ({fall:+.2f}). A change that stays within the band may be chance."
+    )
+
+
+def _thinned(history: pl.DataFrame, teams: Sequence[str], most: int) -> pl.DataFrame:
+    """Every so many weeks of each team, counted from the last of each `stay` in the data."""
+    away = pl.col("date").diff().dt.total_days().fill_null(0) > ABSENT
+    rows = history.filter(pl.col("team").is_in(teams)).with_columns(stay=away.cum_sum().over("team"))
+    from_last = pl.int_range(pl.len()).reverse().over("team", "stay")
+    return rows.filter(from_last % (pl.len().over("team") // most + 1) == 0)
+
+
+def _bands(rows: pl.DataFrame, *color: alt.Color) -> alt.LayerChart:
+    numbers = (alt.Tooltip(f"{name}:Q", format="+.2f") for name in ("rating", "low", "high"))
+    base = alt.Chart(rows, height=320).encode(
+        alt.X("date:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(tickCount=6)),
+        alt.Detail("stay:N"),
+        *color,
+    )
+    tooltip = ["team:N", alt.Tooltip("utcyearmonthdate(date):T", title="date"), *numbers]
+    return alt.layer(
+        base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title="Rating"), alt.Y2("high:Q")),
+        alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(y=alt.datum(0)),
+        base.mark_line(strokeWidth=2).encode(y="rating:Q"),
+        base.mark_circle(size=80, opacity=0).encode(y="rating:Q", tooltip=tooltip),
+    ).resolve_legend(color="independent")
