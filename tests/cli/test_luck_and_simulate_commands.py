@@ -5,7 +5,7 @@ import pytest
 import whywin
 from whywin.demo.league import simulate_league
 from whywin.views import luck, simulation
-from whywin.views.blocks import Chart, Picker
+from whywin.views.blocks import Chart, Details, Picker
 from whywin.views.charts import specification
 
 
@@ -22,7 +22,7 @@ def path(games, tmp_path):
 
 def charts(blocks):
     for block in blocks:
-        if isinstance(block, Picker):
+        if isinstance(block, Picker | Details):
             yield from charts(block.blocks)
         elif isinstance(block, Chart):
             yield block.chart

@@ -34,6 +34,13 @@ def test_every_way_to_write_a_bracket(tmp_path, text, encoding):
     assert read(tmp_path, text, encoding) == ((A, B), (C, D))
 
 
+def test_names_that_look_like_a_header(tmp_path):
+    teams = ["Team 1", "Team 2", "Team A", "Team B"]
+    for top in ("", "team\n", "Cup draw\n\nTeam\n"):
+        (path := tmp_path / "cup.txt").write_text(top + "\n".join(teams))
+        assert leaves(read_bracket(path, teams)) == teams
+
+
 def test_byes(tmp_path):
     assert read(tmp_path, f"{A}\nbye\n{B}\n{C}") == read(tmp_path, f"home,away\n{A},\n{B},{C}") == (A, (B, C))
 

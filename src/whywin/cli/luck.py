@@ -44,14 +44,14 @@ def luck(
     runs
         Seasons to simulate for the win distributions.
     synthetic
-        Write seasons of new teams, drawn from the clusters, to this CSV file.
+        Write seasons of new teams, drawn from the clusters, to this new CSV file.
     synthetic_seasons
         How many of them.
     chart_kind
         What --chart draws: deserved against actual, or observed against simulated wins.
     """
-    if synthetic and any(synthetic.resolve() == Path(name).resolve() for name in source):
-        raise InputError(f"--synthetic would overwrite the results in {synthetic}. Give another file name.")
+    if synthetic and synthetic.expanduser().exists():
+        raise InputError(f"{synthetic} already exists. Give --synthetic a new file name.")
     result = whywin.luck(
         reading.games(source),
         league=league,
@@ -63,7 +63,6 @@ def luck(
         runs=runs,
         seed=seed,
     )
-    seasons = result.synthetic(synthetic_seasons, seed).write_csv(float_precision=4) if synthetic else ""
-    show(result, output, kind=chart_kind)
     if synthetic:
-        write_whole(synthetic, seasons)
+        write_whole(synthetic, result.synthetic(synthetic_seasons, seed).write_csv(float_precision=4))
+    show(result, output, kind=chart_kind)

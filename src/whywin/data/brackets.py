@@ -15,7 +15,7 @@ from whywin.data.delimited import as_utf8
 from whywin.data.headers import squeezed
 from whywin.data.names import match_names
 from whywin.data.sources import File, is_binary
-from whywin.data.tables import FILE, FRAME, ROW, parts, read_header, read_table
+from whywin.data.tables import FILE, ROW, parts, read_header, read_table
 from whywin.errors import InputError, unknown
 
 # A team, or a game between the winners of two brackets.
@@ -84,17 +84,22 @@ def _companion(source: Any) -> list[Path]:
 
 
 def _table(source: Any) -> pl.DataFrame:
-    """With the columns of `SPELLINGS`. A text file with no header is one team a line."""
+    """With the columns of `SPELLINGS`. Text without such a header is one team a line."""
     header = [name for name in read_header(source, COLUMNS) if squeezed(name) in COLUMNS]
-    if not header:
+    named = {COLUMNS[squeezed(name)]: name for name in header[::-1]}
+    if named.keys() < {"home", "away"}:  # a lone "Team 1" is a name
         part = next(parts(source), None)
         if isinstance(part, File) and not is_binary(part.content):
-            lines = as_utf8(part.name, part.content).decode().splitlines()
-            cells = pl.Series("team", lines, pl.String).str.strip_chars(' \t",;').to_frame()
-            table = cells.with_row_index(ROW, 1).filter(pl.col("team") != "")
-            return table.with_columns(pl.lit(part.name).alias(FILE))
-    named = {COLUMNS[squeezed(name)]: name for name in header[::-1]}
+            return _lines(part)
     return read_table(source, header or None).select(FILE, ROW, **named)
+
+
+def _lines(file: File) -> pl.DataFrame:
+    """Those under a heading such as Team, or else all."""
+    lines = [line.strip(' \t",;') for line in as_utf8(file.name, file.content).decode().splitlines()]
+    first = next((row for row, line in enumerate(lines, 1) if COLUMNS.get(squeezed(line)) == "team"), 0)
+    table = pl.DataFrame({"team": lines[first:]}, {"team": pl.String}).with_row_index(ROW, first + 1)
+    return table.filter(pl.col("team") != "").with_columns(pl.lit(file.name).alias(FILE))
 
 
 def _of_season(table: pl.DataFrame, season: str | None) -> pl.DataFrame:
@@ -112,7 +117,7 @@ def _of_season(table: pl.DataFrame, season: str | None) -> pl.DataFrame:
 
 def _from_list(table: pl.DataFrame) -> Bracket:
     """Neighbors meet, round after round. A place that is empty or says `bye` lets its neighbor through."""
-    name = table.get_column(FILE, default=[FRAME])[0]
+    name = table[FILE][0]
     if {"home", "away"} <= set(table.columns):
         places = [team for pair in table.select("home", "away").rows() for team in pair]
     elif "team" in table:
@@ -142,7 +147,7 @@ def _by_seed(table: pl.DataFrame) -> list[str | None]:
             f"{table[FILE][0]} has Kaggle's seeds. Give its Slots file too, with a second --bracket."
         )
     seeds = numbers(table, "seed")
-    refuse(table, seeds.is_null(), "{team} has no seed. Give every team one.")
+    refuse(table, seeds.is_null() | table["team"].is_null(), "Give every row a team and a seed.")
     if seeds.is_duplicated().any():
         return table["team"].to_list()
     ranked, order = table["team"].gather(seeds.arg_sort()).to_list(), [0]

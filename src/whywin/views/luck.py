@@ -6,7 +6,7 @@ import polars as pl
 from whywin.errors import unknown
 from whywin.models.luck.deserved import PARTS
 from whywin.models.luck.result import Luck
-from whywin.views.blocks import Block, Chart, Picker, Section, Table, Text
+from whywin.views.blocks import Block, Chart, Details, Picker, Section, Table, Text
 from whywin.views.charts import BLUE, GRAY, INK, ORANGE, RED
 
 MOST_CHARTED = 36
@@ -45,9 +45,11 @@ def deserved_against_actual(luck: Luck) -> alt.LayerChart:
     x = alt.X("Deserved:Q", title=title, scale=alt.Scale(zero=False, padding=12, nice=False))
     colors = alt.Scale(domain=["Actual", "Deserved"], range=[BLUE, ORANGE])
     dots = base.transform_fold(["Deserved", "Actual"]).mark_circle(size=80, opacity=1)
-    return alt.layer(
-        base.mark_rule(strokeWidth=3, color=PALE).encode(x, alt.X2("Actual:Q")),
-        dots.encode(alt.X("value:Q"), alt.Color("key:N", title=None, scale=colors)),
+    return alt.LayerChart(
+        layer=[
+            base.mark_rule(strokeWidth=3, color=PALE).encode(x, alt.X2("Actual:Q")),
+            dots.encode(alt.X("value:Q"), alt.Color("key:N", title=None, scale=colors)),
+        ]
     )
 
 
@@ -68,9 +70,11 @@ def win_distributions(luck: Luck) -> alt.LayerChart:
         "left:Q", title=title, axis=alt.Axis(format="%", tickCount=5, grid=False), scale=alt.Scale(nice=False)
     )
     observed = alt.datum.source == SOURCES["observed"]
-    return alt.layer(
-        base.transform_filter(observed).mark_rect().encode(x, alt.X2("right:Q"), y2=alt.datum(0)),
-        base.transform_filter(~observed).mark_line(point=True).encode(x="win_share:Q"),
+    return alt.LayerChart(
+        layer=[
+            base.transform_filter(observed).mark_rect().encode(x, alt.X2("right:Q"), y2=alt.datum(0)),
+            base.transform_filter(~observed).mark_line(point=True).encode(x="win_share:Q"),
+        ]
     )
 
 
@@ -96,9 +100,11 @@ def waterfall(luck: Luck) -> alt.LayerChart:
         right="max(datum.start, datum.end)",
         label="format(datum.end - datum.start, datum.kind == 'total' ? '.1f' : '+.1f')",
     )
-    return alt.layer(
-        base.mark_bar().encode(x, alt.X2("end:Q"), colors),
-        numbers.mark_text(align="left", dx=4, color=INK).encode(x="right:Q", text="label:N"),
+    return alt.LayerChart(
+        layer=[
+            base.mark_bar().encode(x, alt.X2("end:Q"), colors),
+            numbers.mark_text(align="left", dx=4, color=INK).encode(x="right:Q", text="label:N"),
+        ]
     )
 
 
@@ -114,22 +120,29 @@ def team_picker(luck: Luck) -> Picker:
 
 def section(luck: Luck) -> Section:
     caption = f"Deserved {luck.unit} are what a team's play would bring on average. The gap is luck."
-    methods = (
-        "Trust the ceiling. The coin-flip limit supposes that upsets are as likely in every pairing, and so "
-        "tends to run high. The cluster figure is read off the finished season, so it is no limit; the "
-        "held-out one is what it can forecast. Distance is a simulation's from the win shares below."
-    )
     blocks: list[Block] = [
         Text("Choose a team to see how offense, defense, schedule and luck add up to its record."),
         team_picker(luck),
         Chart(deserved_against_actual(luck), "Deserved against actual", caption),
         Table(luck.records, "All teams", f"Luck, offense, defense and schedule are in {luck.unit}."),
-        Table(luck.estimates, "How often results can be called", methods),
-        Chart(win_distributions(luck), "Observed against simulated seasons"),
+        Details("How much of this league is chance", _methods(luck)),
     ]
-    if luck.clusters.size > 1:
-        blocks.append(Table(luck.cluster_pairs, "Cluster against cluster", "Cluster 1 is the strongest."))
-    return Section("Why teams won or lost", luck.summary(), blocks)
+    return Section("Why teams won or lost", luck.headline(), blocks)
+
+
+def _methods(luck: Luck) -> list[Block]:
+    caption = (
+        "Trust the ceiling. The coin-flip limit supposes that upsets are as likely in every pairing, and so "
+        "tends to run high. The cluster figure is read off the finished season, so it is no limit; the "
+        "held-out one is what it can forecast. Distance is a simulation's from the win shares below."
+    )
+    pairs = Table(luck.cluster_pairs, "Cluster against cluster", "Cluster 1 is the strongest.")
+    return [
+        Text(luck.explanation()),
+        Table(luck.estimates, "How often results can be called", caption),
+        Chart(win_distributions(luck), "Observed against simulated seasons"),
+        *[pairs] * (luck.clusters.size > 1),
+    ]
 
 
 def _story(team: dict[str, float], unit: str) -> str:

@@ -65,7 +65,9 @@ def _grid(cells: pl.DataFrame) -> alt.LayerChart:
     percent = "datum.probability < 1 ? min(round(100 * datum.probability), 99) : 100"
     numbers = base.transform_calculate(label=f"datum.probability < {LABELED_FROM} ? '' : {percent}")
     size = alt.expr("min(10, bandwidth('x') * 0.72)")
-    return alt.layer(
-        base.mark_rect(stroke="white").encode(shade, opacity=possible),
-        numbers.mark_text(fontSize=size).encode(text="label:N", color=ink),
+    return alt.LayerChart(
+        layer=[
+            base.mark_rect(stroke="white").encode(shade, opacity=possible),
+            numbers.mark_text(fontSize=size).encode(text="label:N", color=ink),
+        ]
     )

@@ -105,7 +105,7 @@ class Clusters:
         """Profiles, clusters and table are all learned again without each fifth of the games."""
         fold = rng.permutation(len(self.used)) % FOLDS
         fits = (Clusters.of(self.profiler, fold != out, self.size, rng) for out in range(FOLDS))
-        return sum(fit.right_calls for fit in fits) / self._games["decided"].sum()
+        return sum(fit.right_calls for fit in fits) / int(self._games["decided"].sum())
 
     @property
     def table(self) -> pl.DataFrame:

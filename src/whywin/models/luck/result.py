@@ -96,11 +96,14 @@ class Luck(Result):
             f"you would call about {self.ceiling:.0%} of results."
         )
 
-    def summary(self) -> str:
+    def explanation(self) -> str:
         stats = {"score": "scores", "xg": "expected goals", "shots_on_target": "shots on target"}
         basis = " and ".join(", ".join(stats.get(stat, stat) for stat in self.basis).rsplit(", ", 1))
         return (
-            f"{self.headline()} That ceiling is for forecasts from season-long strength, as far as the model "
-            f"holds; news of injuries or form can beat it. Deserved {self.unit} come from {basis}, against "
-            f"the real schedule. Luck, offense, defense and schedule are the {self.unit} that each added."
+            "The ceiling is for forecasts from season-long strength, as far as the model holds; news of "
+            f"injuries or form can beat it. Deserved {self.unit} come from {basis}, against the real "
+            f"schedule. Luck, offense, defense and schedule are the {self.unit} that each added."
         )
+
+    def summary(self) -> str:
+        return f"{self.headline()} {self.explanation()}"

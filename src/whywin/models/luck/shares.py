@@ -35,7 +35,7 @@ class WinShares:
 
     def binned(self, bins: int) -> Floats:
         """In bins centered on 0, 1 / bins, ... 1."""
-        return np.bincount(np.rint(GRID * bins).astype(int), self.weights)
+        return np.bincount(np.rint(GRID * bins).astype(int), self.weights).astype(float)
 
 
 def kolmogorov_smirnov(observed: WinShares, simulated: WinShares) -> float:

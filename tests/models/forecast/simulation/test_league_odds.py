@@ -177,6 +177,8 @@ def test_play_offs_end_the_season_and_earn_no_points(finished):
     final = finished.table.tail(1).with_columns(playoff=True, date=dt.date(2022, 5, 1))
     odds = whywin.simulate(Games(pl.concat([finished.table[1:], final])))
     assert odds.games_left == 0 and odds.teams["played"].sum() == 178
+    cup = finished.table.head(60).with_columns(playoff=pl.int_range(60) == 20)
+    assert whywin.simulate(cup, model="margin", runs=10).games_left == 31
 
 
 def test_hockey_pays_for_a_loss_in_overtime():

@@ -49,8 +49,9 @@ class League:
             np.add.at(steps, (gained + BINS * positions[:, None]).ravel(), 1.0)
         return total, places.reshape(teams, teams), steps.reshape(teams, BINS)
 
-    def table(self, total: Floats, places: Floats, steps: Floats, top: int, relegated: int) -> pl.DataFrame:
+    def table(self, sums: Sequence[Floats], top: int, relegated: int) -> pl.DataFrame:
         """From the sums of `tally`, best team first."""
+        total, places, steps = sums
         runs, teams, now = places[0].sum(), self.rest.teams, self.standings.points
         low, high = (
             now + self._step * (steps.cumsum(axis=1) < runs * share).sum(axis=1) for share in (0.025, 0.975)
@@ -114,7 +115,7 @@ def league_odds(study: Study, options: LeagueOptions, runs: int) -> LeagueOdds:
             if league.play
             else league.tally(1, np.random.default_rng(study.seed))
         )
-        table = league.table(*sums, *_spans(games, league.standings, options))
+        table = league.table(sums, *_spans(games, league.standings, options))
         tables.append(table.select(pl.lit(name).alias("league"), pl.all()) if len(leagues) > 1 else table)
         rules.append(league.standings.rules)
         left += games.fixtures.height
@@ -134,8 +135,7 @@ def league_odds(study: Study, options: LeagueOptions, runs: int) -> LeagueOdds:
 def _completed(study: Study, league: Games, round_robin: bool | None) -> Games:
     """The league with all its games, those to simulate having no scores."""
     assert study.known is not None and study.season is not None
-    in_playoffs = pl.col("playoff") & pl.col("home").is_in(remaining.entrants(league))
-    if league.played.height and study.season.played.filter(in_playoffs).height:
+    if remaining.is_over(league, study.season):
         league, round_robin = Games(league.played), False  # games not played by now never will be
     missing = remaining.unlisted(league, study.known, round_robin)
     table = pl.concat([league.table, missing], how="diagonal")

@@ -82,7 +82,7 @@ class LeagueOdds(Odds):
         race = where + self._race(
             "finish first in a replay of the season" if self.replayed else "finish first"
         )
-        if "p_relegation" not in league or not self.games_left:
+        if "p_relegation" not in league or self.replayed or not self.games_left:
             return race
         open_cases = league.filter(pl.col("p_relegation").is_between(0.05, 0.995)).sort("p_relegation")
         if open_cases.is_empty():

@@ -96,6 +96,13 @@ def _is_round_robin(league: Games, earlier: Games) -> bool:
     return not last.is_duplicated().any() and returns >= last.height / 2
 
 
+def is_over(league: Games, season: Games) -> bool:
+    """Whether its teams have played a play-off game after all that it lists."""
+    playoffs = season.played.filter("playoff", pl.col("home").is_in(entrants(league)))
+    both = pl.concat([league.table, playoffs]).sort("date", maintain_order=True)
+    return bool(league.played.height and both["playoff"][-1])
+
+
 def require_finished(league: Games, season: Games) -> None:
     """With no game left, a table is final only if play-offs followed it or all played a full season."""
     counts = games_each(league.table)

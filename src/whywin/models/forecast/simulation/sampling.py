@@ -114,8 +114,8 @@ class Counts:
     def of(cls, law: PoissonScores, strengths: Strengths, schedule: Schedule, offsets: Floats) -> "Counts":
         mean, covariance = strengths.predictors(schedule.sides)
         reach = 4 * np.sqrt(np.einsum("ncc->nc", covariance).clip(0) + law.game_variance) + 0.01
-        ends = (mean + offsets - reach).min(), (mean + offsets + reach).max()
-        log_rates, step = np.linspace(*np.clip(ends, -8, 9), RATES, retstep=True)
+        low, high = np.clip([(mean + offsets - reach).min(), (mean + offsets + reach).max()], -8, 9)
+        log_rates, step = np.linspace(low, high, RATES, retstep=True)
         home, away = strengths.home_loading / step, strengths.away_loading / step
         in_rows = replace(strengths, home_loading=home, away_loading=away)
         predictors = Predictors.of(in_rows, schedule, (offsets - log_rates[0]) / step + 0.5)
