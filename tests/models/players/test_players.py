@@ -1,4 +1,5 @@
 import datetime as dt
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -143,6 +144,10 @@ def test_swapping_in_a_sure_scorer_helps_also_from_another_team(season):
     assert result.swaps["low"][0] > 0
     assert result.swap("Harbor 1", "Ridge 9")["low"][0] > 0
     assert result.players.filter(team="Ridge")["player"][0] == "Ridge 9"
+    with pytest.raises(whywin.InputError, match="both Harbor and Ridge"):
+        whywin.players(
+            home, replace(away, players=home.players.with_columns(team=pl.lit("Ridge"))), lineup=FIVE
+        )
     assert result.players.equals(whywin.players(home, away, jobs=2).players)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from whywin.arrays import Floats
+from whywin.arrays import Bools, Floats
 from whywin.data.names import name_key
 from whywin.data.passing.counts import PassCounts
 from whywin.data.passing.touches import letters
@@ -84,7 +84,8 @@ def _cover(pairs: pl.DataFrame, tally: Tally, passes_per_play: float) -> _Cover:
     place = tuple(np.searchsorted(tally.ids, pairs[column]) for column in ("passer_id", "receiver_id"))
     met = tally.together[place] > 0
     pairs, place = pairs.filter(met), tuple(positions[met] for positions in place)
-    counted, passes = np.zeros(tally.together.shape, dtype=bool), np.zeros(tally.together.shape)
+    passes = np.zeros(tally.together.shape)
+    counted: Bools = np.zeros(passes.shape, dtype=bool)
     counted[place] = True
     np.add.at(passes, place, pairs["passes"].to_numpy())
     expected = tally.lineups.by_pair(role_shares(tally) * tally.plays[:, None, None]) * passes_per_play

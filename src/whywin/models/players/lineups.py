@@ -26,10 +26,9 @@ class Player(NamedTuple):
 
 def find_players(typed: Iterable[Name], roster: pl.DataFrame, fits: Mapping[str, TeamFit]) -> list[Player]:
     """By name, a word of it, or id. One with several teams is taken in that of most of the others."""
-    roster = roster.sort("plays", descending=True, maintain_order=True)
     options = [_candidates(str(name), roster) for name in typed]
     votes = Counter(team for rows in options for team, _, _ in rows)
-    chosen = [max(rows, key=lambda row: votes[row[0]]) for rows in options]
+    chosen = [_likeliest(rows, votes) for rows in options]
     if repeated := [name for (_, _, name), times in Counter(chosen).items() if times > 1]:
         raise InputError(f"{repeated[0]} is named twice. Name each player once.")
     return [
@@ -52,8 +51,8 @@ def swap_points(leaves: Player, enters: Player, lineup: Sequence[Player] | None 
     """One row: points per play in this lineup, or else in those that had the one player and not the other."""
     plays: Floats
     if lineup:
-        if leaves not in lineup or enters in lineup:
-            raise InputError(f"For this swap the lineup must have {leaves.name}, and not {enters.name}.")
+        if leaves not in lineup:
+            raise InputError(f"For this swap the lineup must have {leaves.name}.")
         roster, plays = [*lineup, enters], np.ones(1)
         before = _one_lineup(lineup, len(roster))
     else:
@@ -74,6 +73,14 @@ def _candidates(typed: str, roster: pl.DataFrame) -> list[tuple[str, int, str]]:
     if len({name for _, _, name in found}) != 1:
         raise unknown("player", typed, roster["player"])
     return found
+
+
+def _likeliest(rows: list[tuple[str, int, str]], votes: Counter[str]) -> tuple[str, int, str]:
+    most = max(votes[team] for team, _, _ in rows)
+    first, *others = (row for row in rows if votes[row[0]] == most)
+    if others:
+        raise InputError(f"{first[2]} appears for both {first[0]} and {others[0][0]}. Choose with --team.")
+    return first
 
 
 def _one_lineup(lineup: Sequence[Player], roster_size: int) -> Lineups:

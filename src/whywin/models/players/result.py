@@ -87,9 +87,13 @@ class PlayerValues(Result):
 
     def swap(self, leaves: Name, enters: Name, lineup: str | Iterable[Name] | None = None) -> pl.DataFrame:
         """How points per play change if one player takes another's place, in one lineup or in all of his."""
-        five = find_players(_listed(lineup), self.players, self.fits) if lineup else None
-        old, new = find_players([leaves, enters], self.players, self.fits)
-        return swap_points(next((own for own in five or () if own.name == old.name), old), new, five)
+        if not lineup:
+            old, new = find_players([leaves, enters], self.players, self.fits)
+            return swap_points(old, new)
+        *five, new = find_players([*_listed(lineup), enters], self.players, self.fits)
+        teams = [player.team.team for player in five]
+        [old] = find_players([leaves], self.players.filter(pl.col("team").is_in(teams)), self.fits)
+        return swap_points(old, new, five)
 
     def most_valuable(self) -> pl.DataFrame:
         """The best regulars of all teams."""
