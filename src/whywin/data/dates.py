@@ -7,7 +7,7 @@ import polars as pl
 
 from whywin.data.cells import is_blank, refuse
 from whywin.data.tables import FILE
-from whywin.errors import unknown
+from whywin.errors import InputError, unknown
 
 ORDERS = ("dmy", "mdy")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -41,6 +41,14 @@ def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str
         refuse(both, ~blank & both[order].is_null(), f"{column} {{_cell!r}} {advice}")
         return both[order].alias(column)
     return _settled(both, column, usual)
+
+
+def typed_day(day: str | dt.date | None, option: str) -> dt.date | None:
+    """The date that the user gave for an option."""
+    try:
+        return None if day is None else dt.datetime.fromisoformat(str(day).strip()).date()
+    except ValueError:
+        raise InputError(f"{option} is {day!r}, which is no date. Write it like 2024-08-01.") from None
 
 
 def _readings(table: pl.DataFrame) -> pl.DataFrame:

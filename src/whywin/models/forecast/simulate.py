@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
+from whywin.data.dates import typed_day
 from whywin.data.read import GamesSource, read_games
 from whywin.errors import InputError, check_count
 from whywin.models.forecast.simulation.knockout import bracket_odds
@@ -61,7 +62,9 @@ def simulate(
     if bracket is not None and table != LeagueOptions():
         raise InputError("A bracket has no table. Leave out --points, --relegated and the like.")
     known, current = (
-        (None, None) if ready is source else as_of_day(read_games(source, season=season), _day(as_of))
+        (None, None)
+        if ready is source
+        else as_of_day(read_games(source, season=season), typed_day(as_of, "--as-of"))
     )
     study = Study(
         known=known,
@@ -78,10 +81,3 @@ def simulate(
     )
     odds = league_odds(study, table, runs) if bracket is None else bracket_odds(study, bracket, best_of, runs)
     return replace(odds, notes=tuple(dict.fromkeys(study.notes)))
-
-
-def _day(as_of: str | dt.date | None) -> dt.date | None:
-    try:
-        return None if as_of is None else dt.date.fromisoformat(str(as_of).strip()[:10])
-    except ValueError:
-        raise InputError(f"--as-of is {as_of!r}. Write the date like 2025-01-31.") from None

@@ -204,7 +204,7 @@ def test_rugby_pays_bonuses():
     [
         ({"runs": 0}, "--runs is 0"),
         ({"seed": -1}, "--seed"),
-        ({"as_of": "30/10/2021"}, "2025-01-31"),
+        ({"as_of": "30/10/2021"}, "2024-08-01"),
         ({"as_of": "2020-01-01"}, "no results"),
         ({"points": "1,3,0"}, "--points"),
         ({"points": "three"}, "--points"),
