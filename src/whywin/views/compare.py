@@ -8,7 +8,7 @@ from whywin.views.blocks import Block, Chart, Section, Table
 from whywin.views.charts import GRAY
 
 
-def chart(comparison: Comparison) -> alt.LayerChart:
+def chart(comparison: Comparison) -> alt.LayerChart | alt.FacetChart:
     shown = comparison.models.select("model", "log_loss", "gain", "low", "high").fill_null(0)
     title = f"Log-loss saved a game, against {shown['model'][0]} (right is better)"
     base = alt.Chart(shown, height=alt.Step(30)).encode(

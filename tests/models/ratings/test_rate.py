@@ -156,6 +156,16 @@ def test_an_undefeated_team_and_groups_that_never_met(name):
     assert any("2 groups that never met (Alder Rovers, " in note for note in model.notes)
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_a_league_with_never_an_upset(name):
+    games = simulate_league(6).games
+    home, away = games.sides.T
+    model = whywin.rate(changed(games, home_score=1.0 * home, away_score=1.0 * away), name)
+    assert_sound(model)
+    assert model.converged
+    assert tuple(model.ratings["team"]) == games.teams[::-1]
+
+
 @pytest.mark.parametrize(("home", "away"), [(1.0, 0.0), (0.0, 0.0), (2.0, 2.0)])
 @pytest.mark.parametrize("name", MODELS)
 def test_games_that_all_end_alike(name, home, away):
@@ -265,7 +275,7 @@ def test_a_fit_that_did_not_converge_says_so(monkeypatch):
         ({"weight": "home"}, "Unknown column of numbers"),
         ({"weight": [1, 2]}, "132 numbers"),
         ({"weight": "home_net"}, "blank or negative"),
-        ({"weight": [0] * 132}, "Every weight is 0"),
+        ({"weight": [1 / 132] * 132}, "add up to only 1"),
         ({"win": "home_shots"}, "isn't a binary response"),
         ({"model": "dynamic", "reml": False}, "--ml doesn't apply"),
         ({"laplace": "full"}, "Use --laplace mean"),

@@ -51,8 +51,8 @@ def compare(
     By default: `win`, the model that suits the scores, and the two joined. Other options are those of `rate`.
     """
     fitting = {field.name: options.pop(field.name) for field in fields(Settings) if field.name in options}
-    settings = Settings(**fitting | {"covariate": listed(fitting.get("covariate"))})
-    games, settings = with_weight_column(read_games(source, **options), settings)
+    fitting["covariate"] = listed(fitting.get("covariate"))
+    games, settings = with_weight_column(read_games(source, **options), Settings(**fitting))
     stats = listed(stat)
     seasons, notes = _seasons(games, folds)
     names = _names(games, listed(model), stats)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -26,7 +27,14 @@ class RatingModel(SavableResult):
     `name` is the title of the data, `games` the number used, and `fixtures` the source's unplayed games.
     """
 
-    FIELDS = ("ratings", "model", "games", "converged", "team_covariance", "parameters")
+    FIELDS: ClassVar[tuple[str, ...]] = (
+        "ratings",
+        "model",
+        "games",
+        "converged",
+        "team_covariance",
+        "parameters",
+    )
     VIEW = "ratings"
 
     name: str

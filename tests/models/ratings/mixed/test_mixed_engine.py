@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from scipy.linalg import block_diag
 from scipy.optimize import approx_fprime
+from scipy.stats import qmc
 
 import whywin
 from whywin.demo.league import simulate_league
@@ -154,26 +155,23 @@ def test_the_estimate_is_the_fixed_point_of_em(name, order):
 @pytest.mark.parametrize("name", ["poisson", "poisson+game+win"])
 def test_each_correction_comes_closer_to_importance_sampling(name):
     """Few goals and wide priors make the corrections large beside the error of sampling."""
-    games = simulate_league(4, rounds=4, seed=4).games
+    games = simulate_league(2, rounds=3, seed=4).games
     model = whywin.rate(games, name, laplace="first")
     wide, k = 0.3 * np.eye(len(model.variances)) + 0.1, len(model.effects)
     whole = WrittenOut(replace(model, variances=wide, team_covariance=wide[:k, :k]), games)
     size, root = len(whole.mode), np.linalg.cholesky(whole.covariance)
-    half = np.random.default_rng(0).standard_normal((30_000, size))
-    half = half @ np.linalg.inv(np.linalg.cholesky(half.T @ half / len(half))).T
-    noise = np.r_[half, -half]
-    draws = whole.mode + noise @ root.T
+    noise = qmc.MultivariateNormalQMC(np.zeros(size), seed=0).random(2**17)
+    draws = whole.mode + 1.15 * noise @ root.T
     weights = np.exp(whole.at(draws)[0].sum(axis=1) + ((noise**2).sum(axis=1) - (draws**2).sum(axis=1)) / 2)
-    mean, spread = weights @ draws / weights.sum(), np.cov(draws.T, aweights=weights).trace()
+    mean, spread = weights @ draws / weights.sum(), np.cov(draws.T, aweights=weights)
     first, full = whole.moments("first"), whole.moments("full")
     assert np.linalg.norm(full[0] - mean) < np.linalg.norm(first[0] - mean) / 4
-    assert abs(full[1].trace() - spread) < abs(first[1].trace() - spread) / 2
+    assert np.linalg.norm(full[1] - spread) < np.linalg.norm(first[1] - spread) / 2
 
 
 @pytest.mark.parametrize("order", ["mean", "full"])
 @pytest.mark.parametrize("name", ["normal", "normal+win", "poisson+game+win"])
-def test_a_weight_counts_a_game_that_many_times(monkeypatch, name, order):
-    monkeypatch.setattr(solvers.Dense, "TOLERANCE", 1e-7)
+def test_a_weight_counts_a_game_that_many_times(name, order):
     games = with_pace(GOALS)
     weights = np.random.default_rng(1).integers(0, 4, len(games))
     repeated = replace(games, table=games.table[np.arange(len(games)).repeat(weights)])

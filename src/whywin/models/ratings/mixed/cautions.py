@@ -19,6 +19,8 @@ def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Ite
             "So far the teams differ by little more than chance would make them, "
             "so the ratings stay near zero and their order means little."
         )
+    if (posterior.variances.diagonal() > 0.999 * posterior.problem.most * posterior.problem.unit**2).any():
+        yield "The results are so one-sided that they give the teams' order, but not the size of the gaps."
     if (seasons := data.games.played["season"].n_unique()) > 1:
         yield f"This model takes each team as the same in all {seasons} seasons. To rate one, add --season."
     if spec.name.startswith("poisson"):

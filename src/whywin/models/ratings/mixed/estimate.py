@@ -88,7 +88,9 @@ def _scored(posterior: Posterior, correction: full.Correction | None) -> Floats:
     pace = np.where(problem.is_error, left, 1.0)
     pace[:k] = k * problem.schedule.teams / np.vdot(cells, cells)
     step = pace * (inverse @ (observed - expected) @ inverse.T)
-    return inverse.T @ positive(current + step) @ inverse * problem.free + problem.least
+    above = inverse.T @ positive(current + step) @ inverse * problem.free
+    held = np.maximum(above.diagonal() / problem.most, 1) ** -0.5
+    return held * above * held[:, None] + problem.least
 
 
 def _clipped(scaled: Floats, problem: Problem) -> Floats:

@@ -44,12 +44,15 @@ def correction(posterior: Posterior) -> Correction:
     rows = _block_diagonal(posterior.kept) @ schedule.z
     own, own_by_teams = _within_games(posterior)
     qz = _between_games(posterior, rows) + _block_diagonal(posterior.counts * (own - own_by_teams)) @ rows
-    added = covariance @ (rows.T @ qz) @ covariance
-
-    inverse = np.linalg.inv(posterior.variances[:k, :k])
-    over_teams = inverse @ np.einsum("tatb->ab", added.reshape(teams, k, teams, k)) @ inverse
-    # A game's own block of (I - W Z V Z') K'QK (I - Z V Z' W), with K as in `Posterior.kept`.
+    middle = rows.T @ qz
+    added = covariance @ middle @ covariance
     kept, pushed = posterior.kept, weight @ (schedule.z @ covariance).reshape(n, k, -1)
+
+    # I - Z'WZ V is V divided by G, in a form that a singular G leaves accurate.
+    divided = np.eye(teams * k).reshape(teams, k, -1) - schedule.to_teams(posterior.counts * pushed)
+    over_teams = summed(np.tensordot(divided, middle, 1), divided)
+
+    # A game's own block of (I - W Z V Z') K'QK (I - Z V Z' W), with K as in `Posterior.kept`.
     cross = summed(pushed @ qz.reshape(n, k, -1).mT, kept.mT)
     cells = added.reshape(teams, k, teams, k)[schedule.rows, :, schedule.columns]
     by_teams = weight @ schedule.game_covariance(cells, np.eye(k))
@@ -68,9 +71,7 @@ def _within_games(posterior: Posterior) -> tuple[Floats, Floats]:
     pairs = third[:, :, None] * third[:, None, :]
     diagonal = (fourth * variance + third * moved)[:, :, None] * np.eye(len(posterior.root))
     by_teams = kept @ posterior.game_covariance @ kept.mT
-    return (
-        diagonal + pairs * posterior.predictor_covariance**2
-    ) / 2, posterior.counts * pairs * by_teams**2 / 2
+    return (diagonal + pairs * posterior.predictor_covariance**2) / 2, pairs * by_teams**2 / 2
 
 
 def _between_games(posterior: Posterior, rows: csr_array) -> Floats:

@@ -53,7 +53,7 @@ def _information(posterior: Posterior, rows: Ints, columns: Ints) -> Floats:
     if problem.reml:
         fixed = problem.design.reshape(len(slopes), -1).T @ slopes
         information -= fixed.T @ posterior.fixed_covariance @ fixed
-    return information / 2
+    return (information + information.T) / 4
 
 
 def _inverse(information: Floats) -> Floats:

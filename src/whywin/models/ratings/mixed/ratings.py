@@ -38,8 +38,9 @@ def rated(spec: Spec, teams: tuple[str, ...], estimate: Estimate, hedge: bool) -
     # A shift of all teams and one of the mean cancel in a forecast, but not in a rating.
     blocks = strengths.blocks[:-1] + posterior.effects_by_fixed @ posterior.effects_by_fixed.mT
     rating, slope = _rating(spec, effects[:, first], posterior.fixed)
+    variance = np.einsum("ta,tab,tb->t", slope, blocks[:, first][:, :, first], slope)
     order = np.argsort(-rating.round(12), kind="stable")
-    columns = {"rating": rating, "rating_se": np.einsum("ta,tab,tb->t", slope, blocks[:, *own], slope) ** 0.5}
+    columns = {"rating": rating, "rating_se": np.sqrt(variance)}
     for column, name in enumerate(spec.effects):
         columns |= {name: effects[:, column], f"{name}_se": np.sqrt(blocks[:, column, column])}
     table = pl.DataFrame({"team": [teams[at] for at in order], **{n: v[order] for n, v in columns.items()}})

@@ -139,8 +139,11 @@ def _weights(games: Games, weight: Any) -> Floats:
         raise InputError(
             f"The weight of {game['home']} v {game['away']} is blank or negative. Give each game 0 or more."
         )
-    if not weights.any():
-        raise InputError("Every weight is 0. Give some games a weight above 0.")
+    if weights.sum() < min(count, FEWEST_NORMAL):
+        raise InputError(
+            f"A weight counts as that many games, and these add up to only {weights.sum():.3g}. "
+            "Scale them so that a game that counts in full has 1."
+        )
     return weights
 
 
