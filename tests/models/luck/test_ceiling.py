@@ -28,6 +28,19 @@ def test_the_ceiling_is_unbiased_and_its_interval_covers(scoring, monkeypatch):
     assert ((low <= true) & (true <= high)).mean() >= 0.9
 
 
+def test_favorites_who_ease_off_still_count_as_favorites():
+    """Squeezing the favorite's winning margins changes no outcome, and so not the true ceiling."""
+    league = simulate_league(30, scoring="points", seasons=12)
+    strength = (league.truth["offense"] + league.truth["defense"]).to_numpy()[league.games.sides] @ [
+        1,
+        -1,
+    ] + 3
+    margin = league.games.pair() @ [1, -1]
+    eased = np.where(strength * margin > 0, 0.75 * margin, margin)
+    games = Games(league.games.table.with_columns(home_score=100 + eased, away_score=100.0))
+    assert ceiling(games).estimate == pytest.approx(truth(league, "points"), abs=0.01)
+
+
 def test_only_the_scored_games_count():
     close, apart = (simulate_league(scoring="points", spread=spread).games.table for spread in (0.3, 3))
     games = Games(pl.concat([close, apart.with_columns(season=pl.lit("later"))]))

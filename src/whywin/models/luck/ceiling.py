@@ -5,7 +5,8 @@ on the spread of the strengths against the noise, so a rating model that fixes b
 gives too narrow an interval. Here they are integrated out as well, which this small model allows exactly.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,7 @@ from whywin.models.forecast.laws import banded
 DRAWS, FEWEST_DRAWS, CELLS = 2000, 200, 2_000_000
 # The prior on the strengths' deviation over the noise's: half-Cauchy, at equally likely points.
 RATIOS = 0.5 * np.tan(np.pi / 2 * (np.arange(400) + 0.5) / 400)
+SLOPE_DEVIATION = 0.05  # about what real leagues differ by
 
 
 class Ceiling(NamedTuple):
@@ -36,27 +38,60 @@ def ceiling(games: Games, scored: pl.Expr = IS_PLAYED, seed: int = 0) -> Ceiling
     rng = np.random.default_rng(seed)
     played = games.played.with_columns(_scored=scored).filter(pl.col("_scored").any().over("season"))
     count = int(played["_scored"].sum())
-    draws = int(np.clip(CELLS // count, FEWEST_DRAWS, DRAWS))
-    right = sum(_right_calls(Games(season), rng, draws) for season in played.partition_by("season")) / count
+    draws = int(np.clip(CELLS // played.height, FEWEST_DRAWS, DRAWS))
+    seasons = [Season.of(Games(season), rng, draws) for season in played.partition_by("season")]
+    pull, precision = sum((season.slope_evidence() for season in seasons), np.array([0, SLOPE_DEVIATION**-2]))
+    slope = rng.normal(1 + pull / precision, precision**-0.5, draws)
+    right = sum(season.right_calls(slope, rng) for season in seasons) / count
     return Ceiling(float(np.mean(right)), *map(float, np.quantile(right, [0.025, 0.975])))
 
 
-def _right_calls(season: Games, rng: np.random.Generator, draws: int) -> Floats:
-    """(draws,): how many scored games the likeliest outcome is expected to win."""
-    scored = season.played["_scored"].fill_null(False).to_numpy()
-    margins = np.sqrt(season.pair() + 3 / 8) @ [1.0, -1.0]  # Anscombe's roots: equal noise at any rate
-    level = int((margins == 0).sum())
-    if level == len(margins):
-        return np.full(draws, float(scored.sum()))
-    margins[season.played["overtime"].to_numpy()] *= 1e-6  # closer than any win in regular time
-    scores = _normal_scores(margins)
-    edges, noise = _posterior(season, scores, rng, draws)
-    signal = (edges**2).mean(axis=0)
-    # Coarse margins hold only a share of the latent variance, and understate the signal by as much.
-    explained = (signal / (signal + noise) / (scores**2).mean()).clip(max=0.999)
-    band = ndtri((1 + rng.beta(level, len(margins) - level, draws)) / 2) if level else 0.0
-    chances = banded(abs(edges[scored]) * np.sqrt(explained / signal), np.sqrt(1 - explained), band)
-    return np.maximum(chances[..., 0], chances[..., 1]).sum(axis=0)
+@dataclass(frozen=True, eq=False)
+class Season:
+    """Normal scores of the `margins`, with posterior draws of the strengths, home edge and noise."""
+
+    games: Games
+    margins: Floats
+    strengths: Floats
+    home_edge: Floats
+    noise: Floats
+
+    @classmethod
+    def of(cls, games: Games, rng: np.random.Generator, draws: int) -> Self:
+        margins = np.sqrt(games.pair() + 3 / 8) @ [1.0, -1.0]  # Anscombe's roots: equal noise at any rate
+        margins[games.played["overtime"].to_numpy()] *= 1e-6  # closer than any win in regular time
+        scores = _normal_scores(margins)
+        return cls(games, scores, *_posterior(games, scores, rng, draws))
+
+    def edges(self) -> Floats:
+        """(games, draws): each game's expected margin."""
+        home, away = self.games.sides.T
+        at_home = ~self.games.played["neutral"].to_numpy()
+        return np.outer(at_home, self.home_edge) + self.strengths[home] - self.strengths[away]
+
+    def slope_evidence(self) -> Floats:
+        """Score and information for how much more strength tells on outcomes than on margins.
+
+        In the NBA, where leaders ease off, it tells a tenth more. The evidence is the part of the outcomes
+        that margins don't explain, which is independent of the errors in the strengths.
+        """
+        outcomes = _normal_scores(np.sign(self.margins))
+        share = outcomes @ outcomes / (self.margins @ self.margins + 1e-12)
+        rest, expected = outcomes - share * self.margins, share * self.edges().mean(axis=1)
+        return np.array([expected @ rest, expected @ expected]) / (rest.var() + 1e-3)
+
+    def right_calls(self, slope: Floats, rng: np.random.Generator) -> Floats:
+        """(draws,): how many scored games the likeliest outcome is expected to win."""
+        scored, level = self.games.played["_scored"].fill_null(False).to_numpy(), (self.margins == 0).sum()
+        if level == len(scored):
+            return np.full(len(slope), float(scored.sum()))
+        edges = self.edges()
+        signal = (edges**2).mean(axis=0)
+        # Coarse margins hold only a share of the latent variance, and understate the signal by as much.
+        explained = (slope**2 * signal / (signal + self.noise) / (self.margins**2).mean()).clip(max=0.999)
+        band = ndtri((1 + rng.beta(level, len(scored) - level, len(slope))) / 2) if level else 0.0
+        chances = banded(abs(edges[scored]) * np.sqrt(explained / signal), np.sqrt(1 - explained), band)
+        return np.maximum(chances[..., 0], chances[..., 1]).sum(axis=0)
 
 
 def _normal_scores(margins: Floats) -> Floats:
@@ -67,8 +102,10 @@ def _normal_scores(margins: Floats) -> Floats:
     return np.sign(margins) * (2 * np.diff(density) / np.diff(tails))[position]
 
 
-def _posterior(season: Games, y: Floats, rng: np.random.Generator, draws: int) -> tuple[Floats, Floats]:
-    """Draws of each game's expected y, (games, draws), and of the noise variance.
+def _posterior(
+    season: Games, y: Floats, rng: np.random.Generator, draws: int
+) -> tuple[Floats, Floats, Floats]:
+    """Draws of b (teams, draws), h and s2.
 
     y = x h + Z b + e, where x marks home games, h and e are N(0, s2) and b is N(0, ratio^2 s2). With h
     eliminated, the eigenvectors of Z'Z make the strengths independent for every ratio at once.
@@ -90,5 +127,4 @@ def _posterior(season: Games, y: Floats, rng: np.random.Generator, draws: int) -
     strengths = (
         vectors @ rng.normal(evidence / precision[ratio], np.sqrt(noise[:, None] / precision[ratio])).T
     )
-    edge = rng.normal((xy - zx @ strengths) / xx, np.sqrt(noise / xx))
-    return x[:, None] * edge + strengths[home] - strengths[away], noise
+    return strengths, rng.normal((xy - zx @ strengths) / xx, np.sqrt(noise / xx)), noise
