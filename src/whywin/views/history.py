@@ -22,7 +22,12 @@ def chart(model: DynamicModel, teams: Sequence[str] | None = None) -> alt.LayerC
     names = (
         match_names(teams, model.strengths.teams) if teams else model.intervals["team"][:LEADERS].to_list()
     )
-    color = alt.Color("team:N", title=None, scale=alt.Scale(domain=names, range=list(PALETTE)))
+    color = alt.Color(
+        "team:N",
+        title=None,
+        scale=alt.Scale(domain=names, range=list(PALETTE)),
+        legend=alt.Legend(symbolOpacity=1),
+    )
     return _bands(_thinned(model.history, names, 3 * MOST_POINTS), color)
 
 
@@ -68,4 +73,4 @@ def _bands(rows: pl.DataFrame, *color: alt.Color) -> alt.LayerChart:
         alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(y=alt.datum(0)),
         base.mark_line(strokeWidth=2).encode(y="rating:Q"),
         base.mark_circle(size=80, opacity=0).encode(y="rating:Q", tooltip=tooltip),
-    ).resolve_legend(color="independent")
+    )

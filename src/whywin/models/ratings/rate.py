@@ -78,4 +78,4 @@ def is_dynamic(games: Games, name: str, stats: tuple[str, ...], settings: Settin
         return name == "dynamic"
     from whywin.models.ratings.dynamic.fit import suits
 
-    return suits(games)
+    return suits(games, stats)

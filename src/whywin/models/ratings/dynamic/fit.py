@@ -3,38 +3,61 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from whywin.arrays import Ints
 from whywin.data.games import Games
 from whywin.data.read import GamesSource
 from whywin.errors import InputError
 from whywin.files import FilePath
 from whywin.models.ratings.dynamic.forecaster import learn_forecaster, team_count
 from whywin.models.ratings.dynamic.model import DynamicModel
+from whywin.models.ratings.dynamic.schedule import WEEK
 from whywin.models.ratings.dynamic.table import MOST_TEAMS, chosen_names, results
+from whywin.models.ratings.mixed.cautions import groups_note
 from whywin.models.result import Result
 from whywin.saved import load
 
 LONGEST_SEASON = 400  # days
+FEWEST_WEEKS = 8
+MOST_IN_ONE_SEASON = 400  # teams; with more, a static model is nearly as good and far quicker
 
 
-def suits(games: Games) -> bool:
-    """Whether the dynamic model is likely to forecast these games better than a static one.
+def suits(games: Games, stats: Sequence[str] = ()) -> bool:
+    """Whether `auto` takes the dynamic model, going by dates and teams and never by a result.
 
-    It goes by dates and teams, never by a result.
+    It forecasts better from about two months of games on. Within one season, `stats` go to the mixed model,
+    which joins them with the win.
     """
-    if games.played.is_empty() or not games.dated:
+    played = games.played
+    if played.is_empty() or not games.dated:
         return False
-    span = games.played.select((pl.col("date").max() - pl.col("date").min()).dt.total_days()).item()
-    return span > LONGEST_SEASON and max(map(team_count, games.played.partition_by("season"))) <= MOST_TEAMS
+    teams = max(map(team_count, played.partition_by("season")))
+    if played.select((pl.col("date").max() - pl.col("date").min()).dt.total_days()).item() > LONGEST_SEASON:
+        return teams <= MOST_TEAMS
+    return not stats and teams <= MOST_IN_ONE_SEASON and played.select(WEEK.n_unique()).item() >= FEWEST_WEEKS
 
 
 def fit_dynamic(games: Games, *, stat: Sequence[str] = (), covariate: Sequence[str] = ()) -> DynamicModel:
     """The first `stat` stands in for the score, and any others are the only further evidence."""
     stats, covariates = chosen_names(games, stat, covariate)
-    return DynamicModel.of(learn_forecaster(results(games, stats), stats, covariates), games)
+    model = DynamicModel.of(learn_forecaster(results(games, stats), stats, covariates), games)
+    notes = groups_note(games, _groups(games))
+    if blank := games.played.height - model.games:
+        notes.append(f"Left out {blank:,} games with no {stats[0]}.")
+    return replace(model, notes=tuple(notes))
+
+
+def _groups(games: Games) -> Ints:
+    """For each team, the first team that a chain of games links it to."""
+    group = np.arange(len(games.teams))
+    while np.ptp(pairs := group[games.sides], axis=1).any():
+        np.minimum.at(group, games.sides, pairs[:, ::-1])
+    return group
 
 
 def update(model: DynamicModel | FilePath, *sources: GamesSource, **reading: Any) -> DynamicModel:

@@ -15,7 +15,8 @@ from whywin.models.ratings.dynamic.calibration import Moments
 from whywin.models.ratings.dynamic.design import MARGIN, TEMPO, Design, Term, margin_design, tempo_design
 from whywin.models.ratings.dynamic.learn import Tracker, learn
 from whywin.models.ratings.dynamic.market import has_odds, market_response
-from whywin.models.ratings.dynamic.responses import WON, Response, Scoring, evidence, pair
+from whywin.models.ratings.dynamic.records import records
+from whywin.models.ratings.dynamic.responses import DERIVED, Response, Scoring, evidence, pair
 from whywin.models.ratings.dynamic.schedule import Schedule, schedule_of
 from whywin.models.ratings.dynamic.stakes import coasting, races
 from whywin.models.result import Savable
@@ -40,12 +41,12 @@ class Recipe(Savable):
         return schedule_of(games, self.players)
 
     def margin(self, schedule: Schedule) -> Problem:
-        terms = [*self._stakes(schedule), *self._terms(schedule.games, MARGIN)]
+        terms = [*self._situation(schedule), *self._terms(schedule.games, MARGIN)]
         return margin_design(schedule, self.form, terms), self.scoring.response(schedule.games, MARGIN)
 
     def market(self, schedule: Schedule, margin: Floats) -> Problem:
         """The market's margin is a multiple of the model's, and whatever else it knows of the teams."""
-        terms = [*self._stakes(schedule), Term("model", np.outer(margin, [1, 0]), 0.5, 0.3)]
+        terms = [*self._situation(schedule), Term("model", np.outer(margin, [1, 0]), 0.5, 0.3)]
         return margin_design(schedule, self.form, terms), market_response(
             schedule.games, self.scoring, margin
         )
@@ -54,8 +55,9 @@ class Recipe(Savable):
         design = tempo_design(schedule, self._terms(schedule.games, TEMPO))
         return design, self.scoring.response(schedule.games, TEMPO, margin)
 
-    def _stakes(self, schedule: Schedule) -> list[Term]:
-        return races(schedule) if self.scoring.poisson else coasting(schedule)
+    def _situation(self, schedule: Schedule) -> list[Term]:
+        stakes = races if self.scoring.poisson else coasting
+        return [*stakes(schedule), *records(schedule, self.scoring)]
 
     def _terms(self, games: pl.DataFrame, sign: int) -> list[Term]:
         """A pair moves the margin. A single column moves the tempo, and the home edge where there is one."""
@@ -136,16 +138,16 @@ def covariate_values(games: pl.DataFrame, name: str) -> Floats:
 
 def _recipe(games: pl.DataFrame, stats: Sequence[str], covariates: Sequence[str]) -> Recipe:
     response, *offered = stats or ("score", *(stat for stat in Games(games).stats if stat != "score"))
-    scoring = Scoring.of(games, [response, *evidence(games, offered)])
-    if not (stats or scoring.poisson or WON in scoring.stats):
-        scoring = Scoring.of(games, [*scoring.stats, WON])
+    used = [response, *evidence(games, [stat for stat in offered if stat not in DERIVED])]
+    if not (stats or Scoring.of(games, used[:1]).poisson):
+        used += [name for name, parts in DERIVED.items() if set(parts) <= set(used)]
     units = {}
     for name in covariates:
         values = covariate_values(games, name)
         known = values[np.isfinite(values)]
         units[name] = (float(known.mean()), float(known.std()) or 1.0) if known.size else (0.0, np.inf)
     return Recipe(
-        scoring=scoring,
+        scoring=Scoring.of(games, used),
         covariates=units,
         players="home_quarterback" in games and games["home_quarterback"].count() > 0,
         form=team_count(last_weeks(games, FEWEST_WEEKS)) <= MOST_WITH_FORM,

@@ -18,7 +18,7 @@ from whywin.models.ratings.dynamic import readout
 from whywin.models.ratings.dynamic.calibration import Calibration
 from whywin.models.ratings.dynamic.forecaster import Forecaster
 from whywin.models.ratings.dynamic.history import smoothed
-from whywin.models.ratings.dynamic.responses import WON
+from whywin.models.ratings.dynamic.responses import DERIVED
 from whywin.models.ratings.dynamic.standing import standing
 from whywin.models.ratings.dynamic.table import (
     SIDES,
@@ -55,7 +55,10 @@ class DynamicModel(RatingModel):
         recipe = forecaster.recipe
         played = results(games, recipe.scoring.stats)
         read = [
-            f"{side}_{stat}" for stat in ("score", *recipe.scoring.stats) if stat != WON for side in SIDES
+            f"{side}_{stat}"
+            for stat in ("score", *recipe.scoring.stats)
+            if stat not in DERIVED
+            for side in SIDES
         ]
         played = played.select(
             *dict.fromkeys([*before_kickoff(played, [*recipe.covariates]).columns, *read]), "week"
@@ -150,7 +153,7 @@ class DynamicModel(RatingModel):
 
     def summary(self) -> str:
         response, *evidence = self.forecaster.recipe.scoring.stats
-        used = [stat.replace("_", " ") for stat in evidence if stat != WON] + [
+        used = [stat.replace("_", " ") for stat in evidence if stat not in DERIVED] + [
             "starting quarterbacks"
         ] * self.forecaster.recipe.players
         sentences = [super().summary(), f"It is each team's strength after {self.played['date'][-1]}."]

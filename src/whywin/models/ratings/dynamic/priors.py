@@ -10,7 +10,7 @@ import numpy as np
 
 from whywin.models.ratings.dynamic.design import Design
 from whywin.models.ratings.dynamic.learn import Prior
-from whywin.models.ratings.dynamic.responses import WON, Scoring
+from whywin.models.ratings.dynamic.responses import Scoring
 from whywin.models.ratings.dynamic.schedule import Change
 
 # The median of each hyperparameter, and the deviation of its log. Those of deviation 0 are not learned.
@@ -87,15 +87,15 @@ SHOOTING = {
     "yellow_cards": (-0.06, -0.03, 0.0),
     "red_cards": (0.05, 0.0, 0.0),
 }
-WINNING = {WON: (0.12, 0.1, 0.0)}
-SCORE = (1.02, 1.15, 0.95)
+WINNING = {"final_lead": (0.2, 0.15, 0.0), "running_lead": (0.12, 0.1, 0.0)}
+SCORE_WEIGHTS = np.array([[1.02], [1.15], [0.95]])  # of the score alone; other stats take over part of them
 SHOOTING_TEMPO = {"shots": 0.17, "shots_on_target": 0.13, "corners": 0.1}
 # With shots the filter is paced for them, and its variance overstates the doubt that is left.
 DOUBT_WITH_SHOTS = 0.6
 
 # The last layer: the factor on the margin, the excess of draws over Poisson's, and that belief in games.
 GOALS_SLOPE, WIN_SLOPE, SLOPE_DEVIATION = 1.03, 1.08, 0.04
-DRAWS, DRAWS_WORTH = 1.09, 1500
+DRAWS, DRAWS_WORTH = 1.09, 3000
 
 
 def has_shots(scoring: Scoring) -> bool:
@@ -105,9 +105,9 @@ def has_shots(scoring: Scoring) -> bool:
 def margin_prior(scoring: Scoring, design: Design) -> Prior:
     known = SHOOTING if scoring.poisson else WINNING
     weights = np.array([known.get(stat, (0, 0, 0)) for stat in scoring.stats[1:]], float).reshape(-1, 3).T
-    weights /= weights.sum(axis=1, keepdims=True).clip(1)
+    weights /= (weights.sum(axis=1, keepdims=True) / SCORE_WEIGHTS).clip(1)
     beliefs = POINTS if not scoring.poisson else GOALS_AND_SHOTS if has_shots(scoring) else GOALS
-    blend = np.c_[np.array(SCORE) - 0.87 * weights.sum(axis=1), weights]
+    blend = np.c_[SCORE_WEIGHTS - 0.87 * weights.sum(axis=1, keepdims=True), weights]
     deviation = np.full(blend.shape, 0.025 if scoring.poisson else 0.06) * [[1.0], [2.0], [0.5]]
     return Prior(_learnable(beliefs, design), blend, deviation)
 

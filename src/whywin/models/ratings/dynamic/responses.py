@@ -15,7 +15,8 @@ from whywin.models.ratings.dynamic.design import MARGIN, TEMPO
 from whywin.models.result import Savable
 
 MOST_GOALS = 4.0  # a side's mean score up to which scores are taken as Poisson counts
-WON = "won"  # a stat of every game: 1 for the winner and 0 for the loser
+# Stats made from others: how safely a side was ahead, at the end or on average after each of these periods.
+DERIVED = {"final_lead": ("score",), "running_lead": ("q1", "q2", "q3")}
 RECENT = 1000  # games that decide which stats are on offer
 # Pairs of columns that tell nothing of how a game was played. Prices must never slip in as a stat.
 NOT_PLAY = re.compile(
@@ -110,8 +111,10 @@ def evidence(games: pl.DataFrame, offered: Sequence[str]) -> list[str]:
 
 def pair(games: pl.DataFrame, stat: str) -> Floats:
     """(games, 2), NaN where blank."""
-    if stat == WON:
-        return (1 + np.sign(np.outer(pair(games, "score") @ [1, -1], [1, -1]))) / 2
+    if stat in DERIVED:
+        so_far = np.cumsum([pair(games, period) for period in DERIVED[stat]], axis=0)
+        safety = np.tanh(so_far @ [1, -1] / np.sqrt(0.4 * abs(so_far).sum(axis=2) + 0.1))
+        return np.outer(safety.mean(axis=0), [1, -1])
     return games.select(pl.col(f"home_{stat}", f"away_{stat}").cast(pl.Float64)).to_numpy(order="c")
 
 

@@ -33,6 +33,7 @@ class Roster:
 
     slots: Ints
     until: Ints
+    enters: pl.Series
     size: int
     changes: pl.DataFrame
 
@@ -138,6 +139,7 @@ def _roster(sides: pl.DataFrame, who: str) -> Roster:
     return Roster(
         slots=slots.reshape(-1, 2),
         until=sides["until"].to_numpy().reshape(-1, 2),
+        enters=sides["enters"],
         size=int(slots.max()) + 1,
         changes=changes.unique(["step", "slot"], keep="first", maintain_order=True),
     )

@@ -13,7 +13,7 @@ from whywin.models.ratings.mixed.spec import Spec
 
 
 def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Iterator[str]:
-    yield from _groups(data.games, posterior.schedule.groups())
+    yield from groups_note(data.games, posterior.schedule.groups())
     if faint:
         yield (
             "So far the teams differ by little more than chance would make them, "
@@ -33,7 +33,7 @@ def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Ite
             )
 
 
-def _groups(games: Games, group: Ints) -> list[str]:
+def groups_note(games: Games, group: Ints) -> list[str]:
     """A note that names the groups of teams that no games link, the largest first."""
     labels, sizes = np.unique(group, return_counts=True)
     if len(labels) == 1:
