@@ -39,7 +39,7 @@ def offense_against_defense(model: RatingModel) -> alt.LayerChart:
     if "offense" not in model.ratings:
         raise MissingDataError(f"The {model.model} model has no offense and defense. Use normal or poisson.")
     color = "win" if "win" in model.ratings else "rating"
-    teams = model.ratings.select("team", "offense", "defense", color)
+    teams = model.intervals.select("team", "offense", "defense", color)
     base = alt.Chart(teams, height=420).encode(
         alt.X("offense:Q", title="Offense (right is better)", scale=alt.Scale(padding=36, nice=False)),
         alt.Y("defense:Q", title="Defense (up is better)", scale=alt.Scale(padding=20, nice=False)),
@@ -50,7 +50,9 @@ def offense_against_defense(model: RatingModel) -> alt.LayerChart:
     shade = alt.Color(
         f"{color}:Q", title=title, scale=alt.Scale(range=list(DIVERGING), domainMid=0, interpolate="rgb")
     )
-    names = base.properties(data=_with_room(teams)).mark_text(dy=-11, fontSize=10).encode(text="team:N")
+    named = pl.concat(_with_room(teams, width).with_columns(phone=width < 480) for width in (220, 480))
+    names = base.properties(data=named).mark_text(dy=-11, fontSize=10).encode(text="team:N")
+    names = names.transform_filter("datum.phone == (width < 480)")
     return alt.layer(_zero("x"), _zero("y"), points.encode(shade), names)
 
 
@@ -79,16 +81,14 @@ def _zero(axis: str) -> alt.Chart:
     return alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(**{axis: alt.datum(0)})
 
 
-def _with_room(teams: pl.DataFrame) -> pl.DataFrame:
-    """The teams whose names fit without overlapping, the outermost first."""
+def _with_room(teams: pl.DataFrame, pixels: int) -> pl.DataFrame:
+    """The teams whose names fit in a chart this wide without overlapping, the outermost first."""
     spot = pl.col("offense", "defense")
     x, y = teams.select(spot / (spot.max() - spot.min() + 1e-12)).to_numpy().T
-    half_width = teams["team"].str.len_chars().to_numpy() * 0.0055
+    half_width = teams["team"].str.len_chars().to_numpy() * 3.1 / pixels
     named: list[int] = []
     for team in (x**2 + y**2).argsort()[::-1][: 3 * MOST_NAMED]:
-        near = (abs(x[named] - x[team]) < half_width[named] + half_width[team]) & (
-            abs(y[named] - y[team]) < 0.035
-        )
-        if not near.any():
+        beside = abs(x[named] - x[team]) < half_width[named] + half_width[team]
+        if not (beside & (abs(y[named] - y[team]) < 0.035)).any():
             named.append(int(team))
     return teams[named if teams.height <= 40 else named[:MOST_NAMED]]

@@ -78,7 +78,9 @@ class Forecasts(Result):
         chances = self.outcomes[:, ::2]
         game, side = map(int, np.unravel_index(chances.argmax(), chances.shape))
         teams = self.forecasts.select("home", "away").row(game)
-        call = f"{teams[side]} has a {chances[game, side]:.0%} chance to beat {teams[1 - side]}."
+        call = (
+            f"{teams[side]} has a chance of {min(chances[game, side], 0.99):.0%} to beat {teams[1 - side]}."
+        )
         lead = f"The clearest call of these {len(self):,} games: " if len(self) > 1 else ""
         stat = "" if self.law.stat == "score" else f" The expected values are of {self.law.stat}."
         return lead + call + stat

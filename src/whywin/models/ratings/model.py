@@ -117,12 +117,11 @@ class RatingModel(SavableResult):
         best, others = self.ratings.row(0, named=True), self.ratings[1:]
         doubt = (pl.col("rating_se") ** 2 + best["rating_se"] ** 2).sqrt()
         close = others.filter(best["rating"] - pl.col("rating") <= Z95 * doubt)["team"]
-        lead = f"{best['team']} is rated highest, at {best['rating']:+.2f}"
+        lead = f"{best['team']} is rated highest ({best['rating']:+.2f} against an average team)"
         if close.is_empty():
             return f"{lead}, clearly ahead of {others['team'][0]}."
-        rivals = (
-            " and ".join(close) if len(close) < 3 else f"{close[0]}, {close[1]} and {len(close) - 2} more"
-        )
+        *some, last = close if len(close) <= 3 else [*close[:2], f"{len(close) - 2} more"]
+        rivals = f"{', '.join(some)} and {last}" if some else last
         return f"{lead}, though {rivals} could be as good."
 
     def summary(self) -> str:

@@ -35,6 +35,7 @@ def report(
     output: FilePath = "report.html",
     demo: bool = False,
     title: str | None = None,
+    effort: str | None = None,
     season: str | int | None = None,
     columns: Any = None,
     aliases: Any = None,
@@ -46,7 +47,7 @@ def report(
 ) -> Report:
     """Writes one offline page from results, play-by-play, performances and passing data, in any mix.
 
-    `demo` uses simulated data in their place. `model_options` are those of `rate`.
+    `demo` uses simulated data in their place. `effort` names a measure of it. `model_options` are those of `rate`.
     """
     _check_output(Path(output).expanduser())
     check_count("seed", seed, 0)
@@ -60,7 +61,7 @@ def report(
             *sources, season=season, columns=columns, aliases=aliases, date_order=date_order
         )
     findings, left_out = _answer(
-        Inquiry(material, model_options, seed, {"jobs": jobs, "scheduler": scheduler})
+        Inquiry(material, model_options, effort, seed, {"jobs": jobs, "scheduler": scheduler})
     )
     answers = {question: found.headline for question, found in findings.items() if found.headline}
     notes = tuple(dict.fromkeys([*material.notes, *(n for found in findings.values() for n in found.notes)]))

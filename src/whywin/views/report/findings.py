@@ -43,6 +43,7 @@ class Inquiry:
 
     material: Material
     model_options: dict[str, Any]
+    effort: str | None
     seed: int
     workers: dict[str, Any]
 
@@ -114,7 +115,8 @@ class Inquiry:
         return Finding(result.headline(), [backtest.section(result)], result.notes)
 
     def _effort(self) -> Finding:
-        result = whywin.effort(self.material.efforts or self._games, seed=self.seed, **self.workers)
+        games = self.material.efforts or self._games
+        result = whywin.effort(games, effort=self.effort, seed=self.seed, **self.workers)
         return Finding(result.headline(), [effort.section(result)], result.notes)
 
     def _structure(self) -> Finding:
