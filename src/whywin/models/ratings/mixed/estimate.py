@@ -15,6 +15,7 @@ from whywin.models.ratings.mixed.posterior import Posterior
 from whywin.models.ratings.mixed.problem import Problem
 
 MOST_STEPS = 200
+SMALL = 0.2  # a change of G whose effect on the mode can be foreseen
 SLACK = 3  # an error in the predictors matters less than one in the variances, as a Newton step follows it
 
 
@@ -40,14 +41,16 @@ def estimate(problem: Problem, order: str, variances: Floats, predictors: Floats
     units, curved = np.outer(problem.unit, problem.unit), problem.curved
     scale = SLACK * problem.unit[: problem.k][curved] * np.sqrt(len(predictors) * curved.sum())
     point = np.r_[(variances / units).ravel(), (predictors[:, curved] / scale).ravel()]
-    mixer, predictors = Mixer(), predictors.copy()
+    mixer, predictors, teams = Mixer(), predictors.copy(), np.s_[: problem.k, : problem.k]
     for steps in range(1, MOST_STEPS + 1):
         scaled = _clipped(point[: units.size].reshape(units.shape), problem)
         predictors[:, curved] = point[units.size :].reshape(len(predictors), -1) * scale
         posterior = Posterior(problem, scaled * units, predictors, corrected=order != "first")
         correction = full.correction(posterior) if order == "full" else None
         target = _scored(posterior, correction)
-        step = np.concatenate([target.ravel(), (posterior.mode[:, curved] / scale).ravel()]) - point
+        change = (target - scaled)[teams]
+        mode = posterior.mode_after(change * units[teams]) if abs(change).max() < SMALL else posterior.mode
+        step = np.concatenate([target.ravel(), (mode[:, curved] / scale).ravel()]) - point
         reach = max(1.0, scaled.max())
         converged = bool(step @ step < (posterior.solver.TOLERANCE * reach) ** 2)
         if converged or steps == MOST_STEPS:

@@ -98,7 +98,8 @@ class MixedModel(RatingModel):
         return {**super().shown(), "Parameters": self.parameters}
 
     def summary(self) -> str:
-        return " ".join([super().summary(), *self._home_verdict()])
+        doubtful = len(self.spec.responses) > 1 or (self.condition_number or np.inf) > WELL_CONDITIONED
+        return " ".join([super().summary(), *self._home_verdict(), *[self.identification] * doubtful])
 
     def _home_verdict(self) -> list[str]:
         if self.home_tests.is_empty():

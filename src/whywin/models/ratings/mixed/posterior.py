@@ -54,6 +54,11 @@ class Posterior:
         shifts = self.schedule.to_games(effects)
         return effects, shifts, pulls - self.weight @ shifts
 
+    def mode_after(self, change: Floats) -> Floats:
+        """Where the mode goes, to first order, when G changes by so much."""
+        pull = (self.team_slopes @ change @ self.inverse_root.T)[:, :, None]
+        return self.mode + self.schedule.to_games(self.root @ self.solver.divide(pull))[:, :, 0]
+
     @cached_property
     def kept(self) -> Floats:
         """(n, k, k): how much of a shift by the teams is left once the game effects answer it."""
