@@ -8,11 +8,16 @@ import polars as pl
 
 from whywin.errors import unknown
 from whywin.models.effort.result import Effort
-from whywin.views.blocks import Block, Chart, Picker, Section, Table
+from whywin.views.blocks import Block, Chart, Details, Picker, Section, Table, Text
 from whywin.views.charts import BLUE, GRAY, INK, RED
 
 MOST_TEAMS = 40
 LUCKIEST = 10
+METHOD = (
+    "A Bayesian model explains each margin by the teams' abilities, which may drift from game to game, the "
+    "gap in effort, the home edge and heavy-tailed luck. The same model is then fitted to placebo "
+    "seasons in which effort does nothing, to see what coefficient it gets for free."
+)
 
 
 def chart(result: Effort, kind: str = "placebo") -> Any:
@@ -95,35 +100,37 @@ def check(result: Effort) -> Any:
 
 
 def section(result: Effort) -> Section:
-    parameters = next(iter(result.shown().items()))
+    title, parameters = next(iter(result.shown().items()))
     games = result.outliers.head(LUCKIEST).with_row_index("rank", 1)
     luckiest = games.drop("weight", "home_score", "away_score")
-    blocks: list[Block] = [
-        Chart(
-            placebo(result),
-            "The effect beside its placebo",
-            "Gray bars are seasons in which effort does nothing; 95% of them lie in the shaded range.",
-        ),
-        Chart(shares(result), "What moves the margin", "Lines are 95% intervals."),
-        Chart(
-            abilities(result),
-            "Ability over the season",
-            "Zero is an average team. Point at a line for its name.",
-        ),
+    placebos = "Gray bars are seasons in which effort does nothing; 95% of them lie in the shaded range."
+    replays = "Dots count the real games. The band holds 95% of seasons replayed from the model."
+    teams: list[Block] = [
+        Chart(abilities(result), "", "Zero is an average team. Point at a line for its name."),
         Picker(
-            "Team", result.standings.select("team"), [Chart(_one_team(result), "", "With its 95% interval.")]
+            "Team", result.standings.select("team"), [Chart(_one_team(result), "", "With its 95% range.")]
         ),
-        Chart(luck(result), "The luckiest games", "The farther from the line, the less the model explains."),
-        Table(luckiest, "", "Tail probability is the chance of a margin at least this far out, either way."),
-        Chart(
-            check(result),
-            "Does the model fit?",
-            "Dots count the real games. The band holds 95% of seasons replayed from the model.",
-        ),
-        Table(result.predictive_check, "", "A real value outside low to high is one that the model misses."),
-        Table(parameters[1], parameters[0]),
     ]
-    return Section("Ability, effort and luck", result.summary(), blocks)
+    lucky: list[Block] = [
+        Chart(luck(result), "", "The farther from the line, the less the model explains."),
+        Table(luckiest, "", "Tail probability is the chance of a margin at least this far out, either way."),
+    ]
+    method: list[Block] = [
+        Text(METHOD),
+        Table(parameters, title),
+        Chart(check(result), "Does the model fit?", replays),
+        Table(result.predictive_check, "", "A real value outside low to high is one that the model misses."),
+    ]
+    verdict, split = result.summary().split("\n")
+    blocks: list[Block] = [
+        Chart(placebo(result), "The effect beside its placebo", placebos),
+        Text(verdict),
+        Chart(shares(result), "What moves the margin", f"{split} Lines are 95% intervals."),
+        Details("Ability over the season", teams),
+        Details("The luckiest games", lucky),
+        Details("How this was worked out", method),
+    ]
+    return Section("Ability, effort and luck", result.headline(), blocks)
 
 
 def _one_team(result: Effort) -> Any:

@@ -142,6 +142,14 @@ def test_saved_draws_are_by_chain_draw_and_team(result, tmp_path):
     assert saved["coords"]["team"][best] == result.standings["team"][0]
 
 
+def test_saved_draws_replace_only_draws(result, tmp_path):
+    result.save_draws(result.save_draws(tmp_path / "draws.json"))
+    (games := tmp_path / "games.csv").write_text("home,away")
+    with pytest.raises(whywin.InputError, match="is kept"):
+        result.save_draws(games)
+    assert games.read_text() == "home,away"
+
+
 def test_every_chart_is_valid_and_in_the_section(result):
     for kind in ("placebo", "abilities", "luck", "shares", "check"):
         assert styled(view.chart(result, kind)).to_dict()["layer"]

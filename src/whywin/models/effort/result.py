@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats
+from whywin.errors import InputError
 from whywin.files import FilePath, write_whole
 from whywin.models.effort.measures import RECENT_GAMES, TRY_SHARE, Measure
 from whywin.models.effort.placebo import Placebo
@@ -145,7 +146,10 @@ class Effort(Result):
         return tables
 
     def save_draws(self, path: FilePath) -> Path:
-        """Writes the draws as ArviZ's JSON."""
+        """Writes the draws as ArviZ's JSON. It replaces earlier draws, and no other file."""
+        target = Path(path).expanduser()
+        if target.is_file() and target.read_bytes()[:12] not in (b"", b'{"posterior"'):
+            raise InputError(f"{path} exists and holds no draws, so it is kept. Give another file name.")
         document = {
             "posterior": {name: draws.tolist() for name, draws in self.draws.items()},
             "coords": {"team": self.abilities["team"].unique(maintain_order=True).to_list()},
