@@ -1,4 +1,4 @@
-"""The 2021-22 season: verdicts, the authors' likelihoods, the worth of the chance of a collapse, and charts."""
+"""The 2021-22 season: verdicts, the authors' likelihoods, the worth of the forecasts, and charts."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import altair as alt
 import numpy as np
 import polars as pl
+from PIL import Image
 
 import whywin
 from whywin.data.performances import OFF
@@ -40,14 +41,12 @@ def authors():
     gains = np.array(
         [ours - theirs[team]["published"]["loglik_all_games"] for team, ours, *_ in teams.rows()]
     )
-    print(
-        f"Above the authors: {np.sum(gains > 0)} of {len(gains)}, by {gains.min():.0f} to {gains.max():.0f} nats"
-    )
+    print(f"Above the authors: {np.sum(gains > 0)} of {len(gains)}, by {gains.min():.0f} nats or more")
     print("Structure in their states:", teams.filter("structure_found").select("team", "verdict").rows())
 
 
 def forecasts(plays):
-    """Hidden states can't be checked, so this scores their sign: three or more of those on court playing badly.
+    """Hidden states can't be checked, so this scores what shows: three or more on court playing badly.
 
     Each team's first 41 games fit the model, and the later ones test it against that earlier rate.
     """
@@ -55,7 +54,7 @@ def forecasts(plays):
     for team in performances.teams:
         observed = Observed(*performances.of(team)[2:])
         early = np.arange(len(observed.lengths)) < 41
-        model = model_before(observed.games(early), seed=0)
+        model, _ = model_before(observed.games(early), seed=0)
         for tested, part in [(False, observed.games(early)), (True, observed.games(~early))]:
             on = np.roll(part.states, -1, axis=0) != OFF
             low = (next_states(model, part) @ model.emission)[..., 0] * on.T
@@ -73,11 +72,16 @@ def forecasts(plays):
     print(later.select(pl.len(), pl.col("chance", "happened").mean(), brier).row(0, named=True))
 
 
+def save_small(picture, path):
+    save_chart(picture, path)
+    Image.open(path).convert("RGB").quantize(128, Image.Quantize.FASTOCTREE).save(path, optimize=True)
+
+
 def charts(plays):
     IMAGES.mkdir(parents=True, exist_ok=True)
     for team, game in CASE_STUDIES.items():
         result = whywin.collapse_game(plays, game=game, team=team)
-        save_chart(result.chart(), IMAGES / f"collapse-{team.lower()}.png")
+        save_small(result.chart(), IMAGES / f"collapse-{team.lower()}.png")
         print(
             result.headline(),
             result.windows["collapsed"].sum(),
@@ -87,7 +91,7 @@ def charts(plays):
         whywin.collapse_fit(plays, team="BOS"),
         whywin.collapse_fit(demo_plays(), team="Alder Rovers"),
     )
-    save_chart(alt.hconcat(chart(real), chart(planted)), IMAGES / "collapse-structure.png")
+    save_small(alt.hconcat(chart(real), chart(planted)), IMAGES / "collapse-structure.png")
 
 
 if __name__ == "__main__":

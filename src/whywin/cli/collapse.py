@@ -88,7 +88,7 @@ def profiles(
     chart_kind
         What --chart draws: each profile's risk, or the bands of team state over time.
     """
-    sizes = {"steps": steps, "players": players, "runs": runs, "seed": seed}
+    sizes: dict[str, Any] = {"steps": steps, "players": players, "runs": runs, "seed": seed}
     show(whywin.collapse_profiles(profile, alpha=alpha, **sizes, **asdict(workers)), output, kind=chart_kind)
 
 

@@ -1,6 +1,6 @@
 """One team's game and its earlier games, cut into states with nothing that was learned later.
 
-That holds for the thresholds and for the choice of players, so the states of a game in progress never change.
+That holds for the thresholds and for the choice of players, so a finished window never changes.
 """
 
 from collections.abc import Iterable, Sequence

@@ -71,7 +71,7 @@ def _table(file: File) -> dict[str, Floats]:
             f"{file.name} is no profile. Give one row for each player, with the columns player, own, and one "
             "for each player by name; or give matrices in a .json or .toml file."
         )
-    if missing := [name for name in names if name not in table]:
+    if missing := [name or "" for name in table["player"] if column_key(name or "") not in table]:
         raise InputError(
             f"{file.name} has a row for {missing[0]!r} but no such column. Add it, or match the spelling."
         )

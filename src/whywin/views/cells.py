@@ -15,6 +15,7 @@ DECIMALS = {
     "se": 4,
     "rhat": 3,
     "p_value": 3,
+    "unadjusted_p_value": 3,
     "sign_test_p": 4,
     "luck": 1,
     "schedule": 1,

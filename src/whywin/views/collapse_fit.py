@@ -13,7 +13,7 @@ MOST_PANELS = 30
 TEAM = pl.col("team")
 
 
-def chart(fit: CollapseFit, team: str | None = None) -> alt.LayerChart | alt.ConcatChart:
+def chart(fit: CollapseFit, team: str | None = None) -> alt.TopLevelMixin:
     """The heat map of one team, or of each, those with a structure first."""
     ranked = _ranked(fit).head(MOST_PANELS)
     if team is not None:
@@ -25,7 +25,7 @@ def chart(fit: CollapseFit, team: str | None = None) -> alt.LayerChart | alt.Con
     return maps[0] if len(maps) == 1 else alt.concat(*maps, columns=3)
 
 
-def heat_map(influence: pl.DataFrame) -> alt.LayerChart:
+def heat_map(influence: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
     def decimals(name: str) -> pl.Series:
         return pl.Series(
             [None if value is None else f"{value:.2f}" for value in influence[name]], dtype=pl.String
@@ -86,7 +86,7 @@ def section(fit: CollapseFit) -> Section:
     structure = Chart(heat_map(fit.influence), "Who follows whom", caption)
     blocks: list[Block] = [Picker("Team", _ranked(fit).select("team", text=verdict + noise), [structure])]
     if fit.teams["held_out_gain"].count() > 1:
-        caption = "A team that follows one player would stand near 0.1. Blue marks a structure that is real."
+        caption = "A team that only follows one player would stand near 0.1. Blue marks a structure found."
         blocks.append(Chart(gains(fit), "What teammates add to a prediction", caption))
     blocks.append(Table(fit.shown()[""], "Verdicts"))
     return Section("Who the team leans on", fit.summary(), blocks)

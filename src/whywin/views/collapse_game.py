@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from whywin.models.collapse.game import CollapseGame
-from whywin.views.blocks import Chart, Picker, Section, Table
+from whywin.views.blocks import Block, Chart, Picker, Section, Table
 from whywin.views.charts import BLUE, GRAY, ORANGE, RED
 
 
@@ -14,7 +14,7 @@ def chart(game: CollapseGame) -> alt.VConcatChart:
     return alt.vconcat(*(part.properties(width=560) for part in parts), title=game.title)
 
 
-def state_and_score(windows: pl.DataFrame) -> alt.LayerChart:
+def state_and_score(windows: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
     base = alt.Chart(windows, height=220).encode(_time(), tooltip=_tooltip("team_state", ".1f"))
     axis = alt.Axis(titleColor=BLUE, values=[-1, -0.5, 0, 0.5, 1])
     scale = alt.Scale(domain=[-1, 1])
@@ -38,7 +38,7 @@ def state_and_score(windows: pl.DataFrame) -> alt.LayerChart:
     )
 
 
-def choking(players: pl.DataFrame) -> alt.LayerChart:
+def choking(players: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
     base = alt.Chart(players, height=alt.Step(20)).encode(_time(), alt.Y("player:N", sort=None, title=None))
     shade = alt.Color(
         "p_choking:Q",
@@ -66,7 +66,7 @@ def section(game: CollapseGame, *others: CollapseGame) -> Section:
     games = game, *others
     windows, players = (pl.concat(tables) for tables in zip(*map(_rows, games), strict=True))
     columns = game.shown()[game.title].columns[1:]
-    blocks = [
+    blocks: list[Block] = [
         Chart(
             state_and_score(windows), "Team state and score", "The band holds the state with 95% probability."
         ),

@@ -5,7 +5,7 @@ import polars as pl
 
 from whywin.errors import unknown
 from whywin.models.collapse.risk import CollapseProfiles
-from whywin.views.blocks import Chart, Picker, Section, Table
+from whywin.views.blocks import Block, Chart, Picker, Section, Table
 from whywin.views.charts import BLUE, ORANGE
 
 MOST_PANELS = 24
@@ -23,7 +23,7 @@ def chart(result: CollapseProfiles, kind: str = "risk") -> alt.LayerChart | alt.
     return panel.facet(alt.Facet("profile:N", sort=names, title=None), columns=4)
 
 
-def risk(result: CollapseProfiles) -> alt.LayerChart:
+def risk(result: CollapseProfiles) -> alt.LayerChart | alt.FacetChart:
     ranked = result.shown()[""]
     share = alt.Tooltip("collapse_probability:Q", title="time in collapse", format=".2%")
     spells = (
@@ -42,7 +42,7 @@ def risk(result: CollapseProfiles) -> alt.LayerChart:
     return alt.layer(base.mark_bar(), labels.encode(alt.Text("collapse_probability:Q", format=".2%")))
 
 
-def bands(rows: pl.DataFrame) -> alt.LayerChart:
+def bands(rows: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
     base = alt.Chart().encode(alt.X("step:Q", title="Step", scale=alt.Scale(nice=False, zero=False)))
     hidden = base.transform_filter(alt.datum.state == "hidden")
     state = alt.Y("low:Q", title="Team state", scale=alt.Scale(domain=[-1, 1]))
@@ -60,7 +60,7 @@ def section(result: CollapseProfiles) -> Section:
     options = ranked.select("profile", label=pl.format("{}: {}", "profile", "meaning"))
     over_time = bands(result.bands.filter(pl.col("step") <= REPORTED_STEPS)).properties(height=220)
     caption = "The hidden team state lies in the dark band half of the time, and in the light one 95% of it."
-    blocks = [
+    blocks: list[Block] = [
         Chart(risk(result), "Risk by structure", "A pillar is a player whose form the others follow."),
         Picker("Profile", options, [Chart(over_time, "Team state over a game", caption)]),
         Table(ranked, "All profiles"),

@@ -139,3 +139,13 @@ def test_the_papers_method_beats_the_authors_likelihood_for_every_team(shared):
             Form(start="average").neutral(5), observed, np.random.default_rng(0), ordered=False
         )
         assert log_likelihood(ours, observed) > published["loglik_all_games"]
+
+
+def test_good_and_bad_nights_of_the_whole_team_are_not_put_down_to_a_pillar():
+    rng = np.random.default_rng(0)
+    form = rng.normal(size=(82, 4, 5)) + rng.normal(size=(82, 1, 1)) / 2
+    result = fit(
+        simulate_performances({"A": "H"}).with_columns(state=np.digitize(form, [-0.6, 0.6]).ravel() - 1)
+    )
+    assert result.teams["pillars"].to_list() == [[]]
+    assert "shared cause" in result.headline()

@@ -83,7 +83,7 @@ def test_by_default_it_follows_the_starters_through_the_largest_lost_lead(plays)
     )
     lost = [max(lead) for lead in leads["point_difference"] if lead[-1] < 0]
     assert result.windows["point_difference"].max() == max(lost)
-    assert f"led by {max(lost)} and lost" in result.headline()
+    assert f"{max(lost)} ahead at one point" in result.headline()
     assert result.players.filter(window=1)["observed"].count() == 5
     benched = result.players.filter(pl.col("observed").is_null()).join(result.windows, on="window")
     assert benched.height > 0
@@ -96,6 +96,7 @@ def test_named_players_and_quarters(plays):
     assert result.players["player"].head(2).to_list() == ["Guard 1", "Center 2"]
     assert result.windows["label"].head(4).to_list() == ["Q1", "Q2", "Q3", "Q4"]
     assert "0 earlier games" in result.notes[-1]
+    assert "no link between teammates" in result.summary()
 
 
 def test_states_cut_from_a_whole_season_are_refused(plays):

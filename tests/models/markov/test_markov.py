@@ -78,3 +78,13 @@ def test_long_and_impossible_sequences_keep_finite_posteriors():
     stuck.evidence[7] = [0, 1]
     assert smooth(stuck).log_likelihood == -np.inf
     assert np.allclose(smooth(stuck).states, [1, 0])
+
+
+def test_steps_may_share_transitions_and_results_may_reuse_their_room():
+    chains, choice = random_chains(0, 3, [4, 2], True), np.array([0, 1, 0, 1, 1, 0])
+    few = chains._replace(transition=chains.transition[:2], choice=choice)
+    each, room = chains._replace(transition=chains.transition[choice]), forward(chains)
+    ours, truth = smooth(few, room=room), smooth(each)
+    assert np.allclose(ours.states, truth.states)
+    assert np.allclose(ours.gradient, [truth.gradient[choice == which].sum(axis=0) for which in (0, 1)])
+    assert viterbi(few).tolist() == viterbi(each).tolist()

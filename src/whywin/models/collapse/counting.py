@@ -4,13 +4,15 @@ With the source of each move (the player's own state, or a teammate) as one more
 likelihood is a product of parameters. So the M-step only has to normalize these counts.
 """
 
+from typing import Any
+
 import numpy as np
 
 from whywin.arrays import Floats, Ints
 from whywin.models.collapse.decoding import evidence_table
 from whywin.models.collapse.team import Observed, TeamModel, active_sources, indicators
 from whywin.models.markov.chains import Chains, first_steps
-from whywin.models.markov.inference import smooth
+from whywin.models.markov.inference import Filtered, smooth
 
 
 class Layout:
@@ -22,8 +24,8 @@ class Layout:
             np.arange(end - part.size, end).reshape(part.shape)
             for end, part in zip(ends, like.parts, strict=True)
         )
-        self.places = TeamModel(*spans)
-        self.firsts = np.concatenate([part[..., 0].ravel() for part in self.places.parts])
+        self.places: Any = TeamModel(*spans)
+        self.firsts: Ints = np.concatenate([part[..., 0].ravel() for part in self.places.parts])
         self.size = int(ends[-1])
         self.row = np.searchsorted(self.firsts, np.arange(self.size), side="right") - 1
 
@@ -46,7 +48,9 @@ class Counter:
         self.layout = Layout(like)
         places, (states, lengths), n = self.layout.places, observed, like.players
         self._weights, self._matrices = (part.reshape(n, -1, like.states**2) for part in places.sources())
-        self._evidence = evidence_table(places, off=self.layout.size)  # a constant 1 follows the parameters
+        self._evidence: Any = evidence_table(
+            places, off=self.layout.size
+        )  # a constant 1 follows the parameters
         self._start = np.repeat(places.unshared().start, len(lengths), axis=0)
         self._used = np.concatenate([self._weights, self._matrices, self._evidence, self._start], axis=None)
         patterns, which = _distinct_rows(np.roll(states, 1, axis=0))
@@ -55,6 +59,10 @@ class Counter:
         self._shown = indicators(states.T, like.signals)
         self._lengths = np.tile(lengths, n)
         self._firsts = first_steps(self._lengths)
+        self._room, self._seen = (
+            Filtered.blank(states.size, like.states),
+            np.empty((n, len(states), like.states)),
+        )
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         """The log-likelihood and the counts, which are also its derivatives by the parameters' logarithms."""
@@ -62,14 +70,15 @@ class Counter:
         values = np.append(vector, 1.0)
         table = values[self._weights] * values[self._matrices]
         transition = (self._active @ table).reshape(-1, k, k)
-        evidence = (self._shown @ values[self._evidence]).reshape(-1, k)
-        posterior = smooth(Chains(values[self._start], transition, evidence, self._lengths, self._choice))
+        evidence = np.matmul(self._shown, values[self._evidence], out=self._seen).reshape(-1, k)
+        chains = Chains(values[self._start], transition, evidence, self._lengths, self._choice)
+        posterior = smooth(chains, room=self._room)
         moves = table * (self._active.T @ posterior.gradient.reshape(n, -1, k * k))
         emissions = self._shown.transpose(0, 2, 1) @ posterior.states.reshape(n, -1, k)
         uses = np.concatenate(
             [moves, moves, emissions, posterior.states.take(self._firsts, axis=0)], axis=None
         )
-        return posterior.log_likelihood, np.bincount(self._used, uses)[:-1]
+        return posterior.log_likelihood, np.asarray(np.bincount(self._used, uses)[:-1], float)
 
 
 def _distinct_rows(states: Ints) -> tuple[Ints, Ints]:

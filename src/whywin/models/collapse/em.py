@@ -31,7 +31,7 @@ class EM:
     def step(self, vector: Floats) -> tuple[float, Floats]:
         """The objective at these parameters, and the next ones."""
         log_likelihood, counts = self.counter(vector)
-        log_prior = self.prior @ np.log(vector + ~self.free)
+        log_prior = float(self.prior @ np.log(vector + ~self.free))
         return log_likelihood + log_prior, self._maximize(counts + self.prior)
 
     def climb(self, start: TeamModel, cycles: int, tolerance: float) -> Climb:

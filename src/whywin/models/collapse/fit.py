@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 SHUFFLES = 9_999
+NO_PILLAR = "Nobody clearly leads, so a shared cause, such as the opponent, could explain it"
 UNREGULARIZED = "These weights have no prior and no intervals. The verdicts are the usual ones."
 OWN_STATE = "Own hidden state"
 SEASON_WINDOWS = 250  # well below the season for which the power of the test is known
@@ -48,10 +49,10 @@ class CollapseFit(SavableResult):
         found, count = self.teams.filter("structure_found"), self.teams.height
         where = f"{found.height or 'any'} of the {count} teams" if count > 1 else self.teams["team"][0]
         if found.is_empty():
-            return f"No sign that one player's form carries over to his teammates, in {where}."
+            return f"No sign that one player's form carries over to his teammates in {where}."
         led = found.filter(pl.col("pillars").list.len() > 0).select("team", "verdict").rows()
         named = "; ".join(map(" ".join, led[:3])) + (f"; {len(led) - 3} more have pillars" if led[3:] else "")
-        return f"Form carries over between teammates in {where}. {named or 'No single player stands out'}."
+        return f"One player's form foretells his teammates' in {where}. {named or NO_PILLAR}."
 
     def summary(self) -> str:
         count, windows = self.teams.height, float(np.median(self.teams["windows"].to_numpy()))
@@ -63,7 +64,7 @@ class CollapseFit(SavableResult):
         )
         return (
             f"{self.headline()} The held-out gain is how much better teammates' play predicts games left "
-            "out of the fit, in nats per observation; a team that follows one player gains about 0.1. "
+            "out of the fit, in nats per observation; a team that only follows one player gains about 0.1. "
             "Structure is found where the gain is positive and the p-value against shuffled games is at "
             f"most 0.05{allowing}. Elsewhere the weights are noise.{caution}"
         )
@@ -71,12 +72,12 @@ class CollapseFit(SavableResult):
     def shown(self) -> dict[str, pl.DataFrame]:
         columns = (
             "team",
+            "verdict",
+            "held_out_gain",
+            "p_value",
+            "unadjusted_p_value",
             "games",
             "log_likelihood",
-            "held_out_gain",
-            "unadjusted_p_value",
-            "p_value",
-            "verdict",
         )
         tables = {"": self.teams.select(columns)}
         for team in self.teams.filter(pl.col("structure_found") | (pl.len() == 1))["team"]:

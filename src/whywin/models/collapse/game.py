@@ -18,7 +18,7 @@ from whywin.models.collapse.checks import check_alpha, check_squad
 from whywin.models.collapse.learning import regularized
 from whywin.models.collapse.outlook import chance_ahead, chokers_needed
 from whywin.models.collapse.prior import Form
-from whywin.models.collapse.shuffles import doubt_after, shuffle_test
+from whywin.models.collapse.shuffles import LEVEL, doubt_after, shuffle_test
 from whywin.models.collapse.team import FEW_GAMES, Observed, TeamModel, levels
 from whywin.models.result import Result
 
@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from whywin.data.plays.plays import Plays
     from whywin.data.tables import TableSource
 
-DRAWS = 4_000
+DRAWS, FEWEST_DRAWS = 4_000, 200
+MOST_DRAWN = 5_000_000  # states, over all draws of a game
 MOST_AHEAD = 100
+UNLINKED = " Those show no link between teammates, so it rests on each player's own streaks."
 SHUFFLES = 999
 
 
@@ -39,6 +41,7 @@ class CollapseGame(Result):
     players: window, label, player, observed (null when off), state, p_choking.
 
     `p_collapse` knows the game up to its window's end. All else looks back over the whole game.
+    `linked` says whether the earlier games pass the shuffle test.
     """
 
     FIELDS: ClassVar = ("windows", "players", "team", "game", "opponent", "alpha", "ahead", "earlier_games")
@@ -52,6 +55,7 @@ class CollapseGame(Result):
     alpha: float
     ahead: int
     earlier_games: int
+    linked: bool
     model: TeamModel
 
     @property
@@ -65,14 +69,14 @@ class CollapseGame(Result):
             f"A collapse is at least {needed} of these {self.model.players} players in their lowest hidden "
             f"state. Its chance is for the next {windows if self.ahead > 1 else 'window'}, given only the "
             f"game so far and the team's {self.earlier_games} earlier games."
-        )
+        ) + ("" if self.linked else UNLINKED)
 
     def headline(self) -> str:
         lead, score = self.windows["point_difference"].drop_nulls().to_numpy(), ""
         if lead.size:
-            led = f"led by {lead.max()} and " if lead.max() > 0 > lead[-1] else ""
-            end = f"{'won' if lead[-1] > 0 else 'lost'} by {abs(lead[-1])}" if lead[-1] else "ended level"
-            score = f" they {led}{end}."
+            led = f"{lead.max()} ahead at one point and " if lead.max() > 0 > lead[-1] else ""
+            end = f"{abs(lead[-1])} {'ahead' if lead[-1] > 0 else 'behind'}" if lead[-1] else "level"
+            score = f" they were {led}{end} at the last play."  # the game may still be going on
         worst = self.windows.sort("expected_state", maintain_order=True).row(0, named=True)
         who = f", with {', '.join(worst['choking'])} well below par" if worst["choking"] else ""
         return f"{self.title}:{score} The low point was {self._name(worst['label'])}{who}."
@@ -116,7 +120,7 @@ def collapse_game(
     check_count("seed", seed, 0)
     data = read_game(sources, team, game, player, window)
     check_squad(data.team, len(data.players))
-    model = model_before(Observed(data.earlier, data.lengths), seed)
+    model, linked = model_before(Observed(data.earlier, data.lengths), seed)
     observed = Observed(data.states, np.array([len(data.states)]))
     players = _players(model, observed, data)
     risk = chance_ahead(model, next_states(model, observed), alpha, ahead, DRAWS, seed)
@@ -133,18 +137,19 @@ def collapse_game(
         alpha=alpha,
         ahead=ahead,
         earlier_games=data.lengths.size,
+        linked=linked,
         model=model,
         notes=(*data.notes, *([few] if data.lengths.size < FEW_GAMES else [])),
     )
 
 
-def model_before(earlier: Observed, seed: int) -> TeamModel:
-    """The default fit to a team's earlier games. With none, it is the skeptical prior's own guess."""
+def model_before(earlier: Observed, seed: int) -> tuple[TeamModel, bool]:
+    """The default fit to a team's earlier games, or the prior's guess, and whether teammates are linked."""
     form, players = Form(), earlier.states.shape[1]
     if not earlier.lengths.size:
         earlier = Observed(np.full((1, players), OFF), np.array([1]))
     test = shuffle_test(form, earlier, SHUFFLES, np.random.default_rng(seed))
-    return regularized(form.neutral(players), earlier, doubt_after(test.p_value))
+    return regularized(form.neutral(players), earlier, doubt_after(test.p_value)), test.p_value <= LEVEL
 
 
 def next_states(model: TeamModel, observed: Observed) -> Floats:
@@ -176,8 +181,9 @@ def _windows(
     seed: int,
 ) -> pl.DataFrame:
     value, choked = levels(model.states), pl.col("state") == -1
-    draws = value[decoding.sampled(model, observed, DRAWS, np.random.default_rng(seed))].mean(axis=1)
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0, method="inverted_cdf")
+    draws = int(np.clip(MOST_DRAWN // data.states.size, FEWEST_DRAWS, DRAWS))
+    paths = value[decoding.sampled(model, observed, draws, np.random.default_rng(seed))].mean(axis=1)
+    low, high = np.quantile(paths, [0.025, 0.975], axis=0, method="inverted_cdf")
     decoded = players.group_by("window", maintain_order=True).agg(
         team_state=pl.col("state").mean(),
         observed_state=pl.col("observed").mean(),

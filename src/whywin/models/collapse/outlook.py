@@ -76,7 +76,7 @@ def _simulated(model: TeamModel, alpha: float, steps: int, runs: int, rng: np.ra
             np.add.at(law, (np.arange(steps), states[:, :-1].sum(axis=2)), 1 / runs)
         collapsed = _collapsed(both[0], alpha)
         inside, count = collapsed[:, :-1], np.arange(1, steps + 1)
-        visits, exits = visits + inside.sum(), exits + np.sum(inside & ~collapsed[:, 1:])
+        visits, exits = visits + int(inside.sum()), exits + int(np.sum(inside & ~collapsed[:, 1:]))
         longest.extend((count - np.maximum.accumulate(count * ~inside, axis=1)).max(axis=1))
     ever = np.count_nonzero(longest) / runs
     return Outlook(

@@ -1,6 +1,6 @@
 """Filtering and smoothing: the forward-backward algorithm."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numba
 import numpy as np
@@ -18,6 +18,11 @@ class Filtered(NamedTuple):
     predicted: Floats
     states: Floats
     likelihoods: Floats
+
+    @classmethod
+    def blank(cls, steps: int, k: int) -> Self:
+        """Room for results. Long chains gain by reusing it: fresh memory costs more than the filter."""
+        return cls(np.empty((steps, k)), np.empty((steps, k)), np.empty(steps))
 
     @property
     def log_likelihoods(self) -> Floats:
@@ -39,21 +44,21 @@ class Smoothed(NamedTuple):
     gradient: Floats
 
 
-def forward(chains: Chains) -> Filtered:
+def forward(chains: Chains, room: Filtered | None = None) -> Filtered:
     """P(state at t | evidence up to t), scaled at each step so that nothing underflows."""
     steps, k = chains.evidence.shape
-    filtered = Filtered(np.zeros((steps, k)), np.empty((steps, k)), np.empty(steps))
+    filtered = room or Filtered.blank(steps, k)
     start = chains.start.reshape(-1, k)
     _forward(_unrolled(k), start, *chains.moves(), chains.evidence, chains.lengths, *filtered)
     return filtered
 
 
-def smooth(chains: Chains, weights: Floats | None = None) -> Smoothed:
+def smooth(chains: Chains, weights: Floats | None = None, room: Filtered | None = None) -> Smoothed:
     """Forward-backward. A sequence of weight w counts as w copies of itself.
 
     With f filtered, p predicted and s smoothed, s_t(a) = f_t(a) sum_b A_ab s_{t+1}(b) / p_{t+1}(b).
     """
-    filtered = forward(chains)
+    filtered = forward(chains, room)
     states, logs = filtered.states, filtered.log_likelihoods
     transition, choice = chains.moves()
     gradient = np.zeros(transition.shape)
@@ -86,18 +91,17 @@ def _forward(
     k, end = len(unrolled) or evidence.shape[1], 0
     for sequence in range(len(lengths)):
         first, end = end, end + lengths[sequence]
-        for b in range(k):
-            predicted[first, b] = start[min(sequence, len(start) - 1), b]
         for t in range(first, end):
-            if t > first:
-                step = choice[t]
-                for a in range(k):
-                    before = states[t - 1, a]
-                    for b in range(k):
-                        predicted[t, b] += before * transition[step, a, b]
-            total = 0.0
+            step, total = choice[t], 0.0
             for b in range(k):
-                total += predicted[t, b] * evidence[t, b]
+                chance = 0.0
+                if t == first:
+                    chance = start[min(sequence, len(start) - 1), b]
+                else:
+                    for a in range(k):
+                        chance += states[t - 1, a] * transition[step, a, b]
+                predicted[t, b] = chance
+                total += chance * evidence[t, b]
             likelihoods[t] = total
             scale = 1 / total
             for b in range(k):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whywin.arrays import Floats, Ints
+from whywin.arrays import Ints
 from whywin.models.markov.chains import Chains, draw, steps_by_position
 from whywin.models.markov.inference import forward
 
