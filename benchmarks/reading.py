@@ -8,8 +8,8 @@ from pathlib import Path
 from harness import SHARED, Row, call, installed, report, script
 
 import whywin
-from whywin.data.sources import unpack
-from whywin.data.tables import read_table
+from whywin.data.tables.read import read_table
+from whywin.data.tables.sources import unpack
 
 DATA = SHARED / "data"
 PLAY_COLUMNS = ["game_id", "period", "eventmsgtype", "player1_id", "player2_id", "score"]
@@ -64,8 +64,8 @@ def _plays(folder: Path) -> Iterator[Row]:
         "Six columns of 1,230 game files, warm", call(lambda: read_table(folder, PLAY_COLUMNS)), peer, PEER
     )
     log = str(DATA / "nba-plays/2021-22/pbp_2021_22.csv.gz")
-    code = f"from whywin.data.tables import read_table; read_table({log!r}, ['game_id', 'period', 'player'])"
-    yield Row("Three columns of a 200 MB log, whole process", script(code))
+    code = f"from whywin.data.tables.read import read_table; read_table({log!r}, {PLAY_COLUMNS[:2]})"
+    yield Row("Two columns of a 200 MB log, whole process", script(code))
 
 
 def _refusal(path: Path) -> Row:

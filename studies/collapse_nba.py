@@ -9,7 +9,7 @@ import polars as pl
 from PIL import Image
 
 import whywin
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.demo.basketball import demo_plays
 from whywin.models.collapse.game import model_before, next_states
 from whywin.models.collapse.joint import combinations, together

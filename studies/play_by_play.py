@@ -11,7 +11,7 @@ import polars as pl
 from whywin import read_performances, read_plays
 from whywin.data.plays.feed import whole
 from whywin.data.plays.plays import AWAY, HOME, Plays
-from whywin.data.tables import ROW, read_table
+from whywin.data.tables.read import ROW, read_table
 
 FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "nba-plays"
 TYPES = {1: "Made Shot", 2: "Missed Shot", 3: "Free Throw", 4: "Rebound", 5: "Turnover", 6: "Foul"}

@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from whywin.data.games import Games as Games
     from whywin.data.passing.counts import read_passes as read_passes
     from whywin.data.passing.read import read_possessions as read_possessions
-    from whywin.data.performances import read_performances as read_performances
+    from whywin.data.performances.read import read_performances as read_performances
     from whywin.data.plays.read import read_plays as read_plays
-    from whywin.data.read import read_games as read_games
+    from whywin.data.results.read import read_games as read_games
     from whywin.errors import ConvergenceError as ConvergenceError
     from whywin.errors import InputError as InputError
     from whywin.errors import MissingDataError as MissingDataError
@@ -52,9 +52,9 @@ _HOMES = {
     "players": "models.players.analysis",
     "predict": "models.forecast.predict",
     "rate": "models.ratings.rate",
-    "read_games": "data.read",
+    "read_games": "data.results.read",
     "read_passes": "data.passing.counts",
-    "read_performances": "data.performances",
+    "read_performances": "data.performances.read",
     "read_plays": "data.plays.read",
     "read_possessions": "data.passing.read",
     "report": "views.report.build",

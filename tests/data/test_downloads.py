@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from whywin import InputError, read_games
-from whywin.data import downloads
-from whywin.data.catalog import look_up
+from whywin.data.results import downloads
+from whywin.data.results.catalog import look_up
 
 NFL = "/nflverse/nfldata/master/data/games.csv"
 NFL_GAMES = b"season,gameday,home_team,away_team,home_score,away_score\n" + b"".join(

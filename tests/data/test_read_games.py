@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from whywin import InputError, read_games
-from whywin.data.read import holds_games, read_fixtures
+from whywin.data.results.read import holds_games, read_fixtures
 from whywin.demo.league import simulate_league
 
 HEADER = "date,home,away,home_score,away_score\n"

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whywin import InputError, read_games
-from whywin.data.cells import as_numbers, counts
-from whywin.data.sources import File
+from whywin.data.tables.cells import as_numbers, counts
+from whywin.data.tables.sources import File
 
 HEADER = ["date", "home", "away", "home_score", "away_score", "neutral"]
 TEAMS = ["Köln", "Nott'm", "Oak, The", 'The "Elms"', "A;B", "São Tomé", "1860", "=1+1"]

@@ -12,8 +12,8 @@ import pytest
 import xlsxwriter
 
 from whywin import InputError, read_games
-from whywin.data.sources import File, expand, unpack
-from whywin.data.tables import FILE, ROW, read_header, read_table, read_tables
+from whywin.data.tables.read import FILE, ROW, read_header, read_table, read_tables
+from whywin.data.tables.sources import File, expand, unpack
 
 HEADER = b"date,home,away,home_score,away_score\n"
 

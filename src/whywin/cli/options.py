@@ -42,7 +42,7 @@ class Reading:
         return {**given, "columns": columns or None, "aliases": list(self.alias) or None}
 
     def games(self, sources: tuple[str, ...]) -> Games:
-        from whywin.data.read import read_games
+        from whywin.data.results.read import read_games
 
         if wants_demo(sources, self.demo):
             from whywin.demo.league import demo_games

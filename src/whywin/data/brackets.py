@@ -10,12 +10,12 @@ from typing import Any, TypeAlias
 
 import polars as pl
 
-from whywin.data.cells import numbers, refuse
-from whywin.data.delimited import as_utf8
-from whywin.data.headers import squeezed
 from whywin.data.names import match_names
-from whywin.data.sources import File, is_binary
-from whywin.data.tables import FILE, ROW, parts, read_header, read_table
+from whywin.data.tables.cells import numbers, refuse
+from whywin.data.tables.delimited import as_utf8
+from whywin.data.tables.headers import squeezed
+from whywin.data.tables.read import FILE, ROW, parts, read_header, read_table
+from whywin.data.tables.sources import File, is_binary
 from whywin.errors import InputError, unknown
 
 # A team, or a game between the winners of two brackets.

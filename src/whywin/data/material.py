@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from whywin.data.catalog import is_download
 from whywin.data.games import Games
 from whywin.data.passing.detect import passing_layout
 from whywin.data.passing.possessions import Possessions
-from whywin.data.performances import Performances, is_performances, read_performances
+from whywin.data.performances.read import is_performances, read_performances
+from whywin.data.performances.states import Performances
 from whywin.data.plays.plays import Plays
 from whywin.data.plays.read import is_plays, read_plays, source_name
-from whywin.data.read import holds_games, read_games
-from whywin.data.sources import expand
+from whywin.data.results.catalog import is_download
+from whywin.data.results.read import holds_games, read_games
+from whywin.data.tables.sources import expand
 
 ALREADY_READ = {Games: "games", Plays: "plays", Performances: "performances", Possessions: "passing"}
 

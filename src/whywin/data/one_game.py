@@ -11,12 +11,13 @@ import polars as pl
 
 from whywin.arrays import Ints
 from whywin.data.names import match_names
-from whywin.data.performances import OFF, Performances, is_performances, read_performances
-from whywin.data.plain_performances import THIRDS
-from whywin.data.plays.pie import state_of
+from whywin.data.performances.pie import state_of
+from whywin.data.performances.plain import THIRDS
+from whywin.data.performances.read import is_performances, read_performances
+from whywin.data.performances.states import OFF, Performances
 from whywin.data.plays.plays import Plays
 from whywin.data.plays.read import is_plays, read_plays
-from whywin.data.tables import TableSource
+from whywin.data.tables.read import TableSource
 from whywin.errors import InputError, MissingDataError
 
 TEAM, GAME, STATE = pl.col("team"), pl.col("game"), pl.col("state")

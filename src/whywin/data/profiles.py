@@ -10,12 +10,12 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats
-from whywin.data.cells import numbers
-from whywin.data.delimited import as_utf8
-from whywin.data.limits import RESULTS
 from whywin.data.names import column_key
-from whywin.data.sources import File, unpack
-from whywin.data.tables import read_table
+from whywin.data.tables.cells import numbers
+from whywin.data.tables.delimited import as_utf8
+from whywin.data.tables.limits import RESULTS
+from whywin.data.tables.read import read_table
+from whywin.data.tables.sources import File, unpack
 from whywin.errors import InputError
 from whywin.files import FilePath
 

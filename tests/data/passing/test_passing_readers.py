@@ -209,7 +209,7 @@ def test_tracking_sees_holders_but_not_bystanders_or_close_defenders(tmp_path):
 
 def test_real_tracking_agrees_with_the_play_by_play(shared):
     """The scorer's table has a miss by Deng at 11:40 and Parsons' rebound."""
-    from whywin.data.sources import unpack
+    from whywin.data.tables.sources import unpack
 
     folder = shared / "data/nba-plays"
     tracking = folder / "formats/sportvu_0021500491_event1.json.gz"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whywin import InputError, MissingDataError, read_performances
-from whywin.data.performances import is_performances
+from whywin.data.performances.read import is_performances
 from whywin.data.plays.plays import AWAY, HOME
 
 TEAM = "Alder Rovers"

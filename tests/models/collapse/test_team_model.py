@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.errors import ConvergenceError
 from whywin.models.collapse import decoding, learning
 from whywin.models.collapse.counting import Counter, as_vector

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from whywin.data.cells import as_numbers, counts, numbers, refuse, require
 from whywin.data.passing.detect import (
     DASHBOARD,
     KNOWN,
@@ -15,9 +14,10 @@ from whywin.data.passing.detect import (
     headers,
     renamed,
 )
-from whywin.data.plays.documents import is_document
-from whywin.data.sources import File
-from whywin.data.tables import FILE, TableSource, raw_table, stack
+from whywin.data.tables.cells import as_numbers, counts, numbers, refuse, require
+from whywin.data.tables.documents import is_document
+from whywin.data.tables.read import FILE, TableSource, raw_table, stack
+from whywin.data.tables.sources import File
 from whywin.errors import InputError
 
 PAIR = ["team", "passer_id", "passer", "receiver_id", "receiver"]

@@ -6,11 +6,11 @@ from typing import Literal
 
 import polars as pl
 
-from whywin.data.delimited import HEAD_BYTES
-from whywin.data.headers import squeezed
-from whywin.data.plays.documents import is_document
-from whywin.data.sources import File
-from whywin.data.tables import FILE, ROW, TableSource, header_of, parts
+from whywin.data.tables.delimited import HEAD_BYTES
+from whywin.data.tables.documents import is_document
+from whywin.data.tables.headers import squeezed
+from whywin.data.tables.read import FILE, ROW, TableSource, header_of, parts
+from whywin.data.tables.sources import File
 from whywin.errors import InputError
 
 Layout = Literal["passes", "touches", "tracking", "soccer"]

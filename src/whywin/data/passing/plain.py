@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from whywin.data.cells import flags, is_blank, numbers, refuse, require
-from whywin.data.dates import dates
 from whywin.data.names import name_key
 from whywin.data.passing.detect import KNOWN, TOUCHES, distinct_parts, renamed
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.touches import from_touches, ids_of, nobody
 from whywin.data.plays.feed import ids_for
-from whywin.data.tables import FILE, TableSource, raw_table, stack
+from whywin.data.tables.cells import flags, is_blank, numbers, refuse, require
+from whywin.data.tables.dates import dates
+from whywin.data.tables.read import FILE, TableSource, raw_table, stack
 
 NEEDED = ("team", "game", "possession", "player", "points")
 POINTS = pl.col("points")

@@ -16,7 +16,7 @@ from whywin.data.passing.soccer import is_dataset, read_soccer
 from whywin.data.passing.tracking import read_tracking, with_tracking
 from whywin.data.plays.plays import Plays
 from whywin.data.plays.read import read_plays, source_name
-from whywin.data.sources import expand
+from whywin.data.tables.sources import expand
 from whywin.errors import InputError, MissingDataError
 
 NEEDED = (

@@ -13,7 +13,7 @@ import polars as pl
 from whywin.data.passing.detect import SOCCER, soccer_role
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.touches import from_touches, ids_of
-from whywin.data.sources import File
+from whywin.data.tables.sources import File
 from whywin.errors import InputError
 
 # kloppy's loader for each provider, and its keywords for the events and for the lineups.

@@ -11,7 +11,7 @@ import polars as pl
 from whywin.arrays import Bools, Floats, Ints
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.touches import from_touches
-from whywin.data.sources import File
+from whywin.data.tables.sources import File
 from whywin.errors import InputError
 
 REACH, HIGHEST_HOLD = 3.0, 9.0

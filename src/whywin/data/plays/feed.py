@@ -6,10 +6,10 @@ from hashlib import blake2b
 
 import polars as pl
 
-from whywin.data.cells import refuse
 from whywin.data.names import name_key
 from whywin.data.plays.plays import KINDS, ROLES
-from whywin.data.tables import FILE
+from whywin.data.tables.cells import refuse
+from whywin.data.tables.read import FILE
 
 SCHEMA = {
     "source": pl.String(),

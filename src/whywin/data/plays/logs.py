@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from whywin.data.cells import refuse
-from whywin.data.dates import dates
 from whywin.data.plays.feed import Feed, as_feed, ids_for, kind_of, timed, whole
 from whywin.data.plays.plays import AWAY, HOME
+from whywin.data.tables.cells import refuse
+from whywin.data.tables.dates import dates
 
 PEOPLE = {
     "player": "player",

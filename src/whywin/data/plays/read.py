@@ -9,17 +9,17 @@ from types import ModuleType
 
 import polars as pl
 
-from whywin.data.bundles import Bundle, bundled
-from whywin.data.delimited import HEAD_BYTES
 from whywin.data.games import Games
-from whywin.data.headers import squeezed
 from whywin.data.plays import live, logs, stats_v2, stats_v3
 from whywin.data.plays.assemble import assemble, counted
-from whywin.data.plays.documents import document_keys, document_table, is_document
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.plays import Plays
-from whywin.data.sources import File, is_binary
-from whywin.data.tables import CELLS, FILE, FRAME, TableSource, header_of, parts, raw_table, stack
+from whywin.data.tables.bundles import Bundle, bundled
+from whywin.data.tables.delimited import HEAD_BYTES
+from whywin.data.tables.documents import document_keys, document_table, is_document
+from whywin.data.tables.headers import squeezed
+from whywin.data.tables.read import CELLS, FILE, FRAME, TableSource, header_of, parts, raw_table, stack
+from whywin.data.tables.sources import File, is_binary
 from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
 

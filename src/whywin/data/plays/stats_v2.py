@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from whywin.data.cells import refuse
 from whywin.data.plays.feed import (
     Feed,
     as_feed,
@@ -14,7 +13,8 @@ from whywin.data.plays.feed import (
     trip,
     whole,
 )
-from whywin.data.tables import ROW
+from whywin.data.tables.cells import refuse
+from whywin.data.tables.read import ROW
 
 MARKS = ("eventmsgtype",)
 NEEDS = ["game_id", "eventnum", "eventmsgtype", "eventmsgactiontype", "period", "pctimestring", "score"]

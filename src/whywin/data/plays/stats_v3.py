@@ -15,7 +15,7 @@ from whywin.data.plays.feed import (
     whole,
 )
 from whywin.data.plays.surnames import with_second
-from whywin.data.tables import ROW
+from whywin.data.tables.read import ROW
 
 MARKS = ("action_type", "location", "person_id")
 NEEDS = ["game_id", "action_number", "period", "clock", "action_type", "sub_type", "description", "location"]

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
-from whywin.data.performances import Performances, TeamStates, read_performances
+from whywin.data.performances.read import read_performances
+from whywin.data.performances.states import Performances, TeamStates
 from whywin.errors import InputError, check_count
 from whywin.models.collapse.checks import check_squad
 from whywin.models.collapse.prior import Form, Sharing, Start
@@ -20,7 +21,7 @@ from whywin.models.result import SavableResult
 
 if TYPE_CHECKING:
     from whywin.data.plays.plays import Plays
-    from whywin.data.tables import TableSource
+    from whywin.data.tables.read import TableSource
 
 
 SHUFFLES = 9_999

@@ -11,7 +11,7 @@ import polars as pl
 
 from whywin.arrays import Floats
 from whywin.data.one_game import OneGame, read_game
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.errors import check_count
 from whywin.models.collapse import decoding
 from whywin.models.collapse.checks import check_alpha, check_squad
@@ -23,9 +23,9 @@ from whywin.models.collapse.team import FEW_GAMES, Observed, TeamModel, levels
 from whywin.models.result import Result
 
 if TYPE_CHECKING:
-    from whywin.data.performances import Performances
+    from whywin.data.performances.states import Performances
     from whywin.data.plays.plays import Plays
-    from whywin.data.tables import TableSource
+    from whywin.data.tables.read import TableSource
 
 DRAWS, FEWEST_DRAWS = 4_000, 200
 MOST_DRAWN = 5_000_000  # states, over all draws of a game

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whywin.arrays import Bools, Floats, Ints
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.models.collapse.decoding import predicted
 from whywin.models.collapse.learning import regularized
 from whywin.models.collapse.prior import OPEN, SKEPTICAL, Form

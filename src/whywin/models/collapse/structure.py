@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from whywin.arrays import Floats, Ints
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.models.collapse.decoding import log_likelihood
 from whywin.models.collapse.learning import most_likely, regularized, weight_covariance
 from whywin.models.collapse.prior import OPEN, Form

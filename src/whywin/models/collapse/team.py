@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from whywin.arrays import Bools, Floats, Ints
-from whywin.data.performances import OFF
+from whywin.data.performances.states import OFF
 from whywin.models.markov.chains import draw
 from whywin.saved import Savable
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import InputError, check_count
 from whywin.models.effort import tables
 from whywin.models.effort.measures import choose_measure

@@ -11,7 +11,7 @@ import polars as pl
 
 from whywin.arrays import Floats
 from whywin.data.games import Games
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import InputError, MissingDataError
 from whywin.models.forecast.forecast import OUTCOMES
 from whywin.models.forecast.scorecard import calibration, scorecard, without_draws

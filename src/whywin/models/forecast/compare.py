@@ -11,7 +11,7 @@ import polars as pl
 
 from whywin.arrays import Bools
 from whywin.data.games import Games
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import InputError, MissingDataError
 from whywin.models.forecast.comparison import Comparison
 from whywin.models.ratings.mixed.choice import specify

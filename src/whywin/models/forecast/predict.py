@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from whywin.data.read import GamesSource, read_fixtures
+from whywin.data.results.read import GamesSource, read_fixtures
 from whywin.errors import InputError
 from whywin.models.forecast.forecast import Forecasts
 from whywin.models.ratings.model import RatingModel

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from whywin.data.dates import typed_day
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
+from whywin.data.tables.dates import typed_day
 from whywin.errors import InputError, check_count
 from whywin.models.forecast.simulation.knockout import bracket_odds
 from whywin.models.forecast.simulation.league import LeagueOptions, league_odds

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from whywin.data.games import IS_PLAYED, Games
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import MissingDataError, check_count, unknown
 from whywin.models.forecast.simulation.remaining import own_leagues
 from whywin.models.forecast.simulation.rules import Points, Rules

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from whywin.data.games import Games
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import InputError
 from whywin.models.ratings.mixed.design import covariate_keys
 from whywin.models.ratings.mixed.fit import fit_mixed

@@ -11,7 +11,7 @@ import polars as pl
 
 from whywin.arrays import Ints
 from whywin.data.games import Games
-from whywin.data.read import GamesSource
+from whywin.data.results.read import GamesSource
 from whywin.errors import InputError
 from whywin.files import FilePath
 from whywin.models.ratings.dynamic.forecaster import learn_forecaster, team_count

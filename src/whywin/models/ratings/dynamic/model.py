@@ -12,7 +12,7 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.games import Games, team_positions
 from whywin.data.names import name_key
-from whywin.data.read import GamesSource, read_games
+from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import MissingDataError
 from whywin.models.ratings.dynamic import readout
 from whywin.models.ratings.dynamic.calibration import Calibration

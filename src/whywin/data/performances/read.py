@@ -1,0 +1,107 @@
+"""How well each player did in each window of each game, from play-by-play or from a plain table."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from whywin.data.names import match_names
+from whywin.data.performances import plain
+from whywin.data.performances.pie import WINDOW_SECONDS, game_windows, player_states
+from whywin.data.performances.states import Performances
+from whywin.data.plays.plays import HOME, Plays
+from whywin.data.plays.read import any_header, read_plays, source_name
+from whywin.data.tables.read import TableSource
+from whywin.errors import MissingDataError
+
+TEAM, PLAYER = pl.col("team"), pl.col("player")
+CELL = ["team", "game", "window", "player"]
+
+
+def read_performances(
+    *sources: TableSource | Plays | Performances,
+    teams: Iterable[str] | str | None = None,
+    players: Iterable[str] | str | None = None,
+    window: str = "quarter",
+    raw: bool = False,
+) -> Performances:
+    """The states of each team's players, from play-by-play or from plain tables.
+
+    `players` replaces the default of a team that has any of them: from play-by-play its five with the most
+    minutes, from a plain table everyone. Unless `teams` is given, it also chooses those teams.
+    For play-by-play, `window` is `quarter` or `3min`, and `raw` compares PIE with the player's average as
+    the paper does, without allowing for his time on court.
+    """
+    window = match_names([window], WINDOW_SECONDS, "window")[0]
+    teams, players = ([names] if isinstance(names, str) else list(names or ()) for names in (teams, players))
+    if len(sources) == 1 and isinstance(sources[0], Performances):
+        return _chosen(sources[0], teams, players)
+    try:
+        plays = read_plays(*sources)
+    except MissingDataError:
+        table, windows, notes = plain.read(sources)
+        if raw or window != "quarter":
+            notes += ("The table has its own periods and states, so the window and raw options do nothing.",)
+        return _chosen(Performances(table, windows, source_name(sources), notes), teams, players)
+    return _from_plays(plays, teams, players, window, raw)
+
+
+def is_performances(source: TableSource) -> bool:
+    """Whether a file, or any in a folder or an archive, has the plain layout's columns."""
+    return isinstance(source, Performances) or any_header(source, plain.columns)
+
+
+def _from_plays(
+    plays: Plays, teams: Sequence[str], players: Sequence[str], window: str, raw: bool
+) -> Performances:
+    regulars = pl.int_range(pl.len()).over("team") < len(HOME)
+    squad = _squad(plays.players.with_columns(default=regulars), teams, players)
+    chosen = squad["team"].implode()
+    plays = plays.where(pl.col("home").is_in(chosen) | pl.col("away").is_in(chosen))
+    spans = game_windows(plays, window)
+    sides = plays.games.join(spans, on="game", maintain_order="left_right")
+    sides = sides.with_row_index()
+    windows = pl.concat(
+        sides.with_columns(team=us, opponent=them, point_difference=sign * pl.col("home_lead"))
+        for us, them, sign in [("home", "away", 1), ("away", "home", -1)]
+    )
+    windows = windows.filter(TEAM.is_in(chosen)).sort("team", "index")
+    states = player_states(plays, squad, spans, window, raw).join(squad, on=["team", "player_id"])
+    states = states.select(*CELL, "state", "value", "seconds", "pie_numerator", "expected")
+    table = _grid(windows.select(*CELL[:3], "pie_denominator"), squad, states).with_columns(
+        pl.col("seconds").fill_null(0)
+    )
+    return Performances(
+        table,
+        windows.select(*CELL[:3], "label", "opponent", "date", "point_difference"),
+        plays.name,
+        plays.notes,
+    )
+
+
+def _chosen(every: Performances, teams: Sequence[str], players: Sequence[str]) -> Performances:
+    roster = every.table.select("team", "player", default=True).unique(maintain_order=True)
+    squad = _squad(roster, teams, players)
+    windows = every.windows.join(squad, on="team", how="semi", maintain_order="left")
+    return replace(every, table=_grid(windows.select(CELL[:3]), squad, every.table), windows=windows)
+
+
+def _squad(roster: pl.DataFrame, teams: Sequence[str], players: Sequence[str]) -> pl.DataFrame:
+    """The rows of a roster (team, player, default) that were asked for."""
+    if teams:
+        roster = roster.filter(TEAM.is_in(match_names(teams, roster["team"].unique().sort())))
+    named = PLAYER.is_in(match_names(players, roster["player"], "player"))
+    # A traded player has two teams, and the other names show which is meant.
+    roster = roster.with_columns(count=named.sum().over("team"))
+    count = pl.col("count")
+    if players and not teams:
+        return roster.filter(named & (count == count.max().over("player")))
+    return roster.filter(named | ((count == 0) & pl.col("default")))
+
+
+def _grid(windows: pl.DataFrame, squad: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    """Every player in every window of his team."""
+    grid = windows.join(squad.select("team", "player"), on="team", maintain_order="left_right")
+    return grid.join(cells, on=CELL, how="left", maintain_order="left").select(
+        *CELL, "state", "value", pl.exclude(*CELL, "state", "value")
+    )

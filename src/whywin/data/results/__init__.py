@@ -1,0 +1,1 @@
+"""From lists of results, in any layout, to `Games`."""

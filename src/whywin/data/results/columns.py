@@ -1,0 +1,95 @@
+"""Which layout a header is in, and what each of its columns means."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from whywin.data.names import column_key
+from whywin.data.results.layouts import LAYOUTS
+from whywin.data.results.layouts.layout import SCORES, SIDES, Layout
+from whywin.data.results.layouts.plain import PLAIN
+from whywin.data.tables.headers import squeezed
+from whywin.errors import InputError, unknown
+
+VOCABULARY = frozenset().union(*(layout.vocabulary for layout in LAYOUTS))
+SCORE_LINES = ("score", "ft", "result", "full_time", "final_score", "final")
+SIDED = re.compile(r"(home|away|visitor)_?(?:team_)?(.+)|(.+)_(home|away|visitor)")
+# Two columns of one of these names belong to the teams in turn. We, pandas and polars each number the second.
+TWINS = {"pts": "score", "g": "score", "score": "score", "goals": "score", "points": "score", "xg": "xg"}
+REPEATS = ("2", "1", "duplicated0")
+EXAMPLES = {"home": "Heim", "away": "Gast", "home_score": "Heimtore", "away_score": "Gasttore"}
+
+
+def chosen_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
+    """The user's `columns`, as column keys."""
+    chosen = {column_key(ours): column_key(str(theirs)) for ours, theirs in (columns or {}).items()}
+    for ours in chosen:
+        if ours not in (*PLAIN.columns, "score") and not ours.startswith(("home_", "away_")):
+            raise InputError(f"{unknown('column', ours, PLAIN.columns)} Write it like --column home=Heim.")
+    if len(set(chosen.values())) < len(chosen):
+        raise InputError("--column gives one column two meanings. Name each column once.")
+    return chosen
+
+
+@lru_cache(maxsize=64)
+def meanings(
+    header: tuple[str, ...], chosen: tuple[tuple[str, str], ...] = ()
+) -> tuple[Layout, dict[str, str]]:
+    """The layout, and our name for each header. The user's word comes first, then the layout's."""
+    layout = next((layout for layout in LAYOUTS if layout.fits(header)), PLAIN)
+    free = {squeezed(name): name for name in reversed(header)}
+    found: dict[str, str] = {}
+
+    def claim(spellings: Iterable[tuple[str, str]]) -> None:
+        for ours, words in spellings:
+            match = next((key for key in words.replace("_", "").split() if key in free), None)
+            if match and ours not in found:
+                found[ours] = free.pop(match)
+
+    claim([*chosen, *layout.columns.items(), *PLAIN.columns.items()])
+    if set(SIDES) <= set(found):
+        first, second = sorted(SIDES, key=lambda side: header.index(found[side]))
+        for word, stat in TWINS.items():
+            if word in free and (twin := next((word + end for end in REPEATS if word + end in free), None)):
+                claim([(f"{first}_{stat}", word), (f"{second}_{stat}", twin)])
+    found = _pairs([name for name in header if name not in found.values()], found) | found
+    names = {theirs: ours for ours, theirs in found.items()}
+    displaced = {name: _unused(name, header) for name in header if name in found and name not in names}
+    return layout, names | displaced
+
+
+def missing_columns(layout: Layout, names: list[str]) -> list[str]:
+    """What a renamed header lacks to be a list of results."""
+    if not layout.home_and_away:
+        return []
+    scores_elsewhere = {*SCORE_LINES, "home_response", "home_win"}.intersection(names)
+    needed = SIDES if scores_elsewhere and set(SCORES).isdisjoint(names) else SIDES + SCORES
+    return [name for name in needed if name not in names]
+
+
+def lacking(file: str, missing: list[str], header: list[str]) -> InputError:
+    listed = ", ".join(name[:30] for name in header[:20]) + (", ..." if header[20:] else "")
+    return InputError(
+        f"{file} has no column for {', '.join(missing)}. Its columns are: {listed}. "
+        f"Add it, or name it as in --column {missing[0]}={EXAMPLES[missing[0]]}."
+    )
+
+
+def _pairs(header: list[str], taken: Mapping[str, str]) -> dict[str, str]:
+    """`shots_home` and `HomeShots` are `home_shots`, if the other side has its own."""
+    sided: dict[tuple[str, str], str] = {}
+    for name in header:
+        if match := SIDED.fullmatch(name):
+            side = "home" if "home" in (match[1], match[4]) else "away"
+            sided.setdefault((side, match[2] or match[3]), name)
+    return {
+        f"{side}_{stat}": name
+        for (side, stat), name in sided.items()
+        if all((each, stat) in sided and f"{each}_{stat}" not in taken for each in SIDES)
+    }
+
+
+def _unused(name: str, header: tuple[str, ...]) -> str:
+    while name in header:
+        name += "_other"
+    return name

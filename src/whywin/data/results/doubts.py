@@ -1,0 +1,77 @@
+"""Notes on what is valid but looks like a slip."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from itertools import combinations
+
+import polars as pl
+
+from whywin.data.games import IS_PLAYED
+from whywin.data.tables.cells import place
+
+SHORT_FORMS = {"utd": "united", "st": "state", "saint": "state", "fc": "", "afc": "", "cf": "", "the": ""}
+
+
+def doubts(games: pl.DataFrame) -> list[str]:
+    games = games.select("date", "season", "home", "away", "home_score", "away_score", "^_.*$", "^home_id$")
+    played = games.filter(IS_PLAYED)
+    return [*_near_misses(games), *_undated(played), *_double_booked(played), *_winner_first(played)]
+
+
+def _near_misses(games: pl.DataFrame) -> list[str]:
+    """Names so alike that they may be one team. Where the file gives ids, there is no doubt."""
+    if "home_id" in games.columns:
+        return []
+    alike = defaultdict(set)
+    for team in pl.concat([games["home"], games["away"]]).unique():
+        for key in _likenesses(team):
+            alike[key].add(team)
+    pairs = {pair for group in alike.values() if len(group) < 5 for pair in combinations(sorted(group), 2)}
+    suspects = [pair for pair in sorted(pairs)[:50] if not _seen_apart(games, *pair)]
+    if not suspects:
+        return []
+    listed = "; ".join(f"{one!r} and {other!r}" for one, other in suspects[:5])
+    return [f"These may be two spellings of one team: {listed}. If so, join them with --alias OLD=NEW."]
+
+
+def _likenesses(team: str) -> set[str]:
+    """Keys that a name shares with itself less accents, punctuation, an 'FC' or one slip of the keyboard."""
+    unaccented = re.sub(r"[\u0300-\u036f.'\u2019]", "", unicodedata.normalize("NFKD", team.casefold()))
+    words = re.findall(r"[^\W_]+", unaccented)
+    bare = "".join(SHORT_FORMS.get(word, word) for word in words)
+    if len(bare) < 6 or re.search(r"\d", bare) or len(words[-1]) == 1:
+        return {bare or team}
+    return {bare, *(bare[:slip] + bare[slip + 1 :] for slip in range(1, len(bare)))}
+
+
+def _seen_apart(games: pl.DataFrame, one: str, other: str) -> bool:
+    """Two teams that met, or played on the same day, are two."""
+    first, second = ((pl.col("home") == team) | (pl.col("away") == team) for team in (one, other))
+    same_day = pl.col("date").filter(first).drop_nulls().is_in(pl.col("date").filter(second).implode())
+    return games.select((first & second).any() | same_day.any()).item()
+
+
+def _undated(played: pl.DataFrame) -> list[str]:
+    rows = played.filter(pl.col("date").is_null())
+    if rows.height in (0, played.height):
+        return []
+    return [f"Results with no date leave the order of games unknown ({rows.height:,}; first: {place(rows)})."]
+
+
+def _double_booked(played: pl.DataFrame) -> list[str]:
+    """Where it is rare for a team to play twice in a day, a date is probably wrong."""
+    dated = played.drop_nulls("date")
+    teams = pl.concat([dated.with_columns(team=side) for side in ("home", "away")])
+    twice = teams.filter(pl.struct("date", "team").hash().is_duplicated()).sort("date", "team")
+    if not 0 < twice.height <= 8:
+        return []
+    return [f"{twice['team'][0]} plays twice on {twice['date'][0]} ({place(twice)}). Check the date."]
+
+
+def _winner_first(played: pl.DataFrame) -> list[str]:
+    if played.height < 20 or not (played["home_score"] > played["away_score"]).all():
+        return []
+    return [
+        "The home team wins every game. If the winner is listed first, head the columns winner and loser."
+    ]

@@ -1,0 +1,26 @@
+"""The layouts of results files. To add one, declare it in a module of its own and list it here."""
+
+from whywin.data.results.layouts.football_data import FOOTBALL_DATA
+from whywin.data.results.layouts.kaggle_nba import KAGGLE_NBA
+from whywin.data.results.layouts.march_madness import MARCH_MADNESS
+from whywin.data.results.layouts.mvglmmrank import MVGLMMRANK
+from whywin.data.results.layouts.nba_game_log import NBA_GAME_LOG
+from whywin.data.results.layouts.nflverse import NFLVERSE
+from whywin.data.results.layouts.plain import NUMBERED, PLAIN
+from whywin.data.results.layouts.sports_reference import SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
+from whywin.data.results.layouts.winners import WINNERS
+
+# The first that fits is taken.
+LAYOUTS = (
+    MVGLMMRANK,
+    FOOTBALL_DATA,
+    NFLVERSE,
+    SPORTS_REFERENCE,
+    SPORTS_REFERENCE_WINNERS,
+    KAGGLE_NBA,
+    MARCH_MADNESS,
+    NBA_GAME_LOG,
+    NUMBERED,
+    PLAIN,
+    WINNERS,
+)

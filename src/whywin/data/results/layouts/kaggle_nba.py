@@ -1,0 +1,23 @@
+"""Kaggle's NBA scores and betting lines."""
+
+import polars as pl
+
+from whywin.data.results.layouts.layout import Context, Layout
+
+
+def _finish(games: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """The file gives the spread without a sign, and names the favorite."""
+    away_favored = pl.col("whos_favored").str.to_lowercase() == "away"
+    games = games.with_columns(spread=pl.when(away_favored).then(-pl.col("spread")).otherwise("spread"))
+    if games.schema.get("home_ot") == games.schema.get("away_ot") == pl.Float64:
+        games = games.with_columns(overtime=(pl.col("home_ot") + pl.col("away_ot") > 0).fill_null(False))
+    return games
+
+
+KAGGLE_NBA = Layout(
+    "Kaggle NBA",
+    marks="whos_favored spread score_home score_away",
+    columns={"total_line": "total"},
+    date_order="mdy",
+    finish=_finish,
+)

@@ -1,0 +1,61 @@
+"""What a layout declares."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from whywin.data.tables.headers import squeezed
+
+SIDES = ("home", "away")
+SCORES = ("home_score", "away_score")
+WINS_ONLY = "There are no scores, so each win counts as 1-0. Use --model win."
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a layout may use besides its table: lookup tables given with it, and the notes for the user."""
+
+    lookups: list[pl.DataFrame] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+Step = Callable[[pl.DataFrame, Context], pl.DataFrame]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One provider's way of listing games. The plain layout names whatever this one leaves."""
+
+    name: str
+    marks: str
+    """Headers that together tell this layout from the others; `a|b` is either."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Our name for a column, and the provider's spellings of it, best first."""
+    date_order: str | None = None
+    """For dates that fit both orders."""
+    season_named_by_end: bool = False
+    home_and_away: bool = True
+    """False if `prepare` builds the two sides from other columns."""
+    prepare: Step | None = None
+    """Works on the renamed text, where renaming is not enough."""
+    finish: Step | None = None
+    """Works on the converted games."""
+
+    def fits(self, header: Iterable[str]) -> bool:
+        present = set(map(squeezed, header))
+        return all(present.intersection(map(squeezed, mark.split("|"))) for mark in self.marks.split())
+
+    @property
+    def vocabulary(self) -> set[str]:
+        words = " ".join([self.marks.replace("|", " "), *self.columns.values()])
+        return set(map(squeezed, words.split()))
+
+
+def pairs(home: str, away: str, **stats: str) -> dict[str, str]:
+    """Spellings of home_X and away_X from a pattern for each side: `pairs("h{}", "a{}", shots="s")`."""
+    return {
+        f"{side}_{stat}": " ".join(form.format(word) for word in words.split() for form in forms.split())
+        for stat, words in stats.items()
+        for side, forms in zip(SIDES, [home, away], strict=True)
+    }

@@ -1,0 +1,21 @@
+"""The data frames of the R package mvglmmRank."""
+
+import polars as pl
+
+from whywin.data.results.layouts.layout import SIDES, Context, Layout
+
+
+def _scores_from_responses(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    if "home_score" not in table.columns:
+        return table.with_columns(pl.col(f"{side}_response").alias(f"{side}_score") for side in SIDES)
+    if not table["home_score"].equals(table["home_response"]):
+        context.notes.append("The responses differ from the scores. To model them, add --stat response.")
+    return table
+
+
+MVGLMMRANK = Layout(
+    "mvglmmRank",
+    marks="home_response away_response",
+    columns={"home_response": "home_response", "away_response": "away_response"},
+    prepare=_scores_from_responses,
+)

@@ -1,0 +1,24 @@
+"""nflverse's games.csv and schedules."""
+
+import polars as pl
+
+from whywin.data.results.layouts.layout import Context, Layout
+
+MOVED = {"STL": "LA", "LAR": "LA", "SD": "LAC", "OAK": "LV"}
+
+
+def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    codes = set(table["home"].str.to_uppercase().drop_nulls()) | set(
+        table["away"].str.to_uppercase().drop_nulls()
+    )
+    moved = {old: new for old, new in MOVED.items() if {old, new} <= codes}
+    teams = pl.col("home", "away")
+    return table.with_columns(teams.replace(moved | {old.lower(): new for old, new in moved.items()}))
+
+
+NFLVERSE = Layout(
+    "nflverse",
+    marks="gameday home_team away_team game_type|location|game_id",
+    date_order="mdy",
+    prepare=_prepare,
+)

@@ -1,0 +1,81 @@
+"""Schedules exported from the Sports-Reference sites. Unnamed columns are told by what they hold."""
+
+import re
+
+import polars as pl
+
+from whywin.data.results.layouts.layout import Context, Layout
+from whywin.data.results.layouts.winners import by_venue
+
+
+def _unnamed(table: pl.DataFrame, pattern: str) -> pl.Expr:
+    """The cell of each row's unnamed columns that matches. Each program makes up its own names for them."""
+    names = [name for name in table.columns if re.fullmatch(r"(column|unnamed|duplicated|x)?_?\d*", name)]
+    return pl.coalesce(*(pl.col(name).str.extract(pattern, 0) for name in names), pl.lit(None, pl.String))
+
+
+def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """A game noted as 'at' some place is neutral, unless that is in the home team's own city."""
+    ending = _unnamed(table, r"(?i)^(\d*OT|SO)\b").str.to_uppercase()
+    table = table.with_columns(overtime=pl.coalesce("^overtime$", ending))
+    if table.select((ending == "SO").any()).item():
+        table = table.with_columns(shootout=(ending == "SO").cast(pl.String))
+    if "notes" in table.columns and "neutral" not in table.columns:
+        notes, city = (
+            pl.col("notes").str.to_lowercase(),
+            pl.col("home").str.to_lowercase().str.extract(r"^\S+", 0),
+        )
+        away_from_home = notes.str.contains(r"^at\s") & ~notes.str.contains(city, literal=True)
+        table = table.with_columns(neutral=away_from_home.cast(pl.String))
+    return table
+
+
+def _with_playoffs(games: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """Play-offs aren't marked: they are what some teams go on to play once the others have finished."""
+    teams = games.unpivot(["home", "away"], index=["season", "date"], value_name="team")
+    totals = teams.group_by("season", "team").agg(games=pl.len(), last=pl.col("date").max())
+    regular_end = pl.col("last").filter(pl.col("games") <= pl.col("games").quantile(0.25, "lower")).max()
+    going_on = (pl.col("last") > regular_end).mean()
+    lasting = (pl.col("last").max() - regular_end).dt.total_days()
+    ends = totals.group_by("season").agg(end=pl.when((going_on < 0.7) & (lasting > 7)).then(regular_end))
+    end = pl.col("season").replace_strict(ends["season"], ends["end"], return_dtype=pl.Date)
+    return games.with_columns(pl.col("playoff") | (pl.col("date") > end).fill_null(False))
+
+
+def _prepare_winners(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    """College teams carry their rank of the week, as in `(5) Alabama`."""
+    table = table.with_columns(
+        pl.col("winner", "loser").str.replace(r"^\(\d+\)\s*", ""),
+        venue=_unnamed(table, "^[@Nn]$"),
+        stage=pl.coalesce("^stage$", "^week$", pl.lit(None, pl.String)),
+    )
+    return by_venue(table, {"": "H", "@": "A", "N": "N"})
+
+
+SPORTS_REFERENCE = Layout(
+    "Sports-Reference",
+    marks="visitor_neutral|visitor home_neutral|home pts|g",
+    columns={"away": "visitor_neutral", "home": "home_neutral"},
+    date_order="mdy",
+    season_named_by_end=True,
+    prepare=_prepare,
+    finish=_with_playoffs,
+)
+
+SPORTS_REFERENCE_WINNERS = Layout(
+    "Sports-Reference football",
+    marks="winner_tie|winner loser_tie|loser ptsw|pts ptsl|pts_2|pts_1 week|wk",
+    columns={
+        "winner": "winner_tie winner",
+        "loser": "loser_tie loser",
+        "winner_score": "ptsw pts",
+        "loser_score": "ptsl pts_2 pts_1",
+        "winner_yards": "ydsw",
+        "loser_yards": "ydsl",
+        "winner_turnovers": "tow",
+        "loser_turnovers": "tol",
+    },
+    date_order="mdy",
+    home_and_away=False,
+    prepare=_prepare_winners,
+)

@@ -1,0 +1,66 @@
+"""From winner and loser to home and away, without giving the result away."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from whywin.data.results.layouts.layout import WINS_ONLY, Context, Layout
+from whywin.data.tables.cells import as_numbers, refuse, require
+
+VENUES = {"H": "H", "HOME": "H", "A": "A", "AWAY": "A", "@": "A", "N": "N", "NEUTRAL": "N"}
+
+
+def by_venue(table: pl.DataFrame, venues: Mapping[str, str]) -> pl.DataFrame:
+    """Turns winner_X and loser_X into home_X and away_X. `venues` maps the winner's `venue` to H, A or N.
+
+    At a neutral site the team that sorts first is `home`, and each day's games are put in the order of their
+    teams, so neither a side nor a position says who won.
+    """
+    venue = pl.col("venue").fill_null("").str.to_uppercase().replace_strict(venues, default=None)
+    choices = ", ".join(filter(None, venues))
+    listed = pl.col("winner").is_not_null() & pl.col("loser").is_not_null()
+    refuse(
+        table, listed & venue.is_null(), f"the winner's venue {{venue!r}} is unknown. Write one of {choices}."
+    )
+    lost = as_numbers(table["winner_score"]) < as_numbers(table["loser_score"])
+    refuse(table, lost, "the winner, {winner}, has the lower score. Correct the row or the header.")
+    first = pl.col("winner").str.to_lowercase() < pl.col("loser").str.to_lowercase()
+    at_home = (venue == "H") | ((venue == "N") & first)
+    ends = [
+        name[6:] for name in table.columns if name[:6] == "winner" and f"loser{name[6:]}" in table.columns
+    ]
+    sides = {
+        f"{side}{end}": pl.when(at_home).then(f"{one}{end}").otherwise(f"{other}{end}")
+        for end in ends
+        for side, one, other in [("home", "winner", "loser"), ("away", "loser", "winner")]
+    }
+    table = table.with_columns(**sides, neutral=(venue == "N").cast(pl.String))
+    return table.drop("venue", *(role + end for end in ends for role in ("winner", "loser"))).sort(
+        "home", "away"
+    )
+
+
+def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
+    if "venue" not in table.columns:
+        context.notes.append("There is no column winner_location, so every game counts as neutral.")
+        table = table.with_columns(venue=pl.lit("N"))
+    if "winner_score" not in table.columns and "loser_score" not in table.columns:
+        context.notes.append(WINS_ONLY)
+        table = table.with_columns(winner_score=pl.lit("1"), loser_score=pl.lit("0"))
+    require(table, "winner_score", "loser_score")
+    return by_venue(table, VENUES)
+
+
+WINNERS = Layout(
+    "winner and loser",
+    marks="winner|winning_team loser|losing_team",
+    columns={
+        "winner": "winner winning_team",
+        "loser": "loser losing_team",
+        "winner_score": "winner_score winning_score winner_points winner_pts winner_goals wscore",
+        "loser_score": "loser_score losing_score loser_points loser_pts loser_goals lscore",
+        "venue": "winner_location winner_venue wloc",
+    },
+    home_and_away=False,
+    prepare=_prepare,
+)

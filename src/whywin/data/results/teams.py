@@ -1,0 +1,99 @@
+"""One spelling for each team."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from whywin.data.names import name_key
+from whywin.data.tables.delimited import as_utf8
+from whywin.data.tables.limits import MAX_TEAMS, beyond
+from whywin.data.tables.read import read_table
+from whywin.data.tables.sources import is_binary, unpack
+from whywin.errors import InputError
+from whywin.files import FilePath
+
+Aliases = Mapping[str, str] | FilePath | Iterable[FilePath]
+
+
+def read_aliases(aliases: Aliases | None) -> dict[str, str]:
+    """From a mapping, or from any mix of `OLD=NEW` and files of them."""
+    if aliases is None or isinstance(aliases, Mapping):
+        return dict(_checked(str(old), str(new or ""), "--alias") for old, new in (aliases or {}).items())
+    joined: dict[str, str] = {}
+    for item in [aliases] if isinstance(aliases, str | os.PathLike) else aliases:
+        if os.path.isfile(item):  # noqa: PTH113 (pathlib raises on a name that is too long)
+            joined |= _alias_file(Path(item))
+        else:
+            joined |= [_alias(str(item), "--alias")]
+    return joined
+
+
+def with_one_spelling(
+    games: pl.DataFrame, aliases: Mapping[str, str], name: str, notes: list[str]
+) -> pl.DataFrame:
+    """Joins aliases, and names that differ only in case or spacing, under the most usual spelling."""
+    used = pl.concat([games["home"], games["away"]]).alias("team").value_counts()
+    if used.height > 2 * MAX_TEAMS:
+        raise beyond(name, f"{MAX_TEAMS:,} teams")
+    spellings = used.sort("count", "team", descending=[True, False])["team"].to_list()
+    usual = {name_key(team): _tidy(team) for team in reversed(spellings)}
+    if aliases and not any(name_key(old) in usual for old in aliases):
+        notes.append(f"No alias applies: no team is called {next(iter(aliases))!r}.")
+    targets = {name_key(old): new for old, new in aliases.items()}
+    usual = {name_key(new): _tidy(new) for new in aliases.values()} | usual
+    usual |= {key: _tidy(new) for key, new in targets.items() if name_key(new) == key}
+    names = {team: usual[_followed(name_key(team), targets)] for team in spellings}
+    if len(set(names.values())) > MAX_TEAMS:
+        raise beyond(name, f"{MAX_TEAMS:,} teams")
+    changed = {old: new for old, new in names.items() if old != new}
+    return games.with_columns(pl.col("home", "away").replace(changed)) if changed else games
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _followed(key: str, targets: Mapping[str, str]) -> str:
+    """The end of a chain of aliases."""
+    for _ in range(len(targets) + 1):
+        if key not in targets or name_key(targets[key]) == key:
+            return key
+        key = name_key(targets[key])
+    raise InputError(f"The aliases of {targets[key]!r} go round in a circle. Point them all at one name.")
+
+
+def _alias(pair: str, where: str) -> tuple[str, str]:
+    old, _, new = pair.partition("=")
+    return _checked(old, new, where)
+
+
+def _checked(old: str, new: str, where: str) -> tuple[str, str]:
+    if not (old.strip() and new.strip()):
+        advice = "Write it like 'Spurs=Tottenham'."
+        raise InputError(f"{where} {(old or new)[:200]!r} is no file and no pair of names. {advice}")
+    return old, new
+
+
+def _alias_file(path: Path) -> dict[str, str]:
+    """Lines of `OLD=NEW`, or a table headed old and new, or former and current."""
+    texts = [as_utf8(*file) for file in unpack(path) if not is_binary(file.content)]
+    text = b"\n".join(texts).decode(errors="replace")
+    lines = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
+    if lines and "=" in lines[0]:
+        return dict(_alias(line, f"{path}:") for line in lines)
+    table = read_table(path)
+    for names in [
+        ("old", "new"),
+        ("former", "current"),
+        ("alias", "team"),
+        ("alias", "name"),
+        ("from", "to"),
+    ]:
+        if set(names) <= set(table.columns):
+            return dict(table.select(names).drop_nulls().iter_rows())
+    raise InputError(
+        f"{path} is not a list of aliases. Write one OLD=NEW a line, or head two columns old and new."
+    )

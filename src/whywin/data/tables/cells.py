@@ -1,0 +1,113 @@
+"""Converting text cells on purpose, with errors that point at the row."""
+
+from collections import defaultdict
+
+import polars as pl
+
+from whywin.data.tables.read import FILE, FRAME, ROW
+from whywin.errors import InputError
+
+BLANKS = [
+    "na",
+    "n/a",
+    "#n/a",
+    "<na>",
+    "nan",
+    "nat",
+    "null",
+    "none",
+    "\\n",
+    "-",
+    "--",
+    "\u2013",
+    "\u2014",
+    ".",
+    "?",
+]
+YES = ["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "ja", "oui", "si", "sí"]
+NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non", *BLANKS]
+GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d+)?$"
+
+
+def refuse(table: pl.DataFrame, bad: pl.Series | pl.Expr, message: str) -> None:
+    """Raises for the first bad row, if there is one. `{column}` in the message stands for that row's cell."""
+    rows = table.filter(bad)
+    if rows.height:
+        row = rows.row(0, named=True)
+        cells = defaultdict(
+            str, {name: cell[:200] if isinstance(cell, str) else cell for name, cell in row.items()}
+        )
+        more = f" ({rows.height - 1:,} more like it.)" if rows.height > 1 else ""
+        raise InputError(f"{place(rows)}: {message.format_map(cells)}{more}")
+
+
+def place(rows: pl.DataFrame) -> str:
+    """Where the first of these rows came from."""
+    return f"{rows[FILE][0]}, row {rows[ROW][0]}"
+
+
+def require(table: pl.DataFrame, *columns: str) -> None:
+    if missing := [column for column in columns if column not in table.columns]:
+        name = table[FILE][0] if table.height else FRAME
+        raise InputError(f"{name} has no column {' or '.join(missing)}. It needs: {', '.join(columns)}.")
+
+
+def is_blank(cells: pl.Series) -> pl.Series:
+    """Empty, or one of the ways that programs and people write 'no value'."""
+    return cells.str.to_lowercase().is_in(BLANKS).fill_null(True)
+
+
+def numbers(table: pl.DataFrame, column: str) -> pl.Series:
+    """A column as floats, null where it is blank."""
+    values = as_numbers(table[column])
+    if values.null_count() > table[column].null_count():
+        bad = values.is_null() & ~is_blank(table[column])
+        advice = "is not clearly a number. Write it like 1234.5, or leave it blank."
+        refuse(table.with_columns(_cell=column), bad, f"{column} {{_cell!r}} {advice}")
+    return values
+
+
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """Floats, null where a cell is no number. The whole column settles what a comma means."""
+    values = cells.cast(pl.Float64, strict=False)
+    if values.null_count() > cells.null_count():
+        bare = cells.str.normalize("NFKC").str.replace_all(r"^'|\s*%$", "")
+        bare = bare.str.replace(r"^\((.*)\)$|^(.+)-$|^[\u2212\u2013](.+)$", "-${1}${2}${3}")
+        bare = bare.str.replace_all(r"(\d)[\s'\u2019](\d{3})", "${1}${2}")
+        values = _without_commas(bare).cast(pl.Float64, strict=False)
+    return values.set(~values.is_finite().fill_null(True), None)
+
+
+def counts(cells: pl.Series) -> pl.Series:
+    """Whole numbers such as a crowd, where both 19,156 and 19.156 are thousands."""
+    grouped = cells.str.contains(r"^[+-]?[1-9]\d{0,2}([.,]\d{3})+$")
+    return as_numbers(cells.str.replace_all("[.,]", "").zip_with(grouped.fill_null(False), cells))
+
+
+def labels(cells: pl.Series) -> pl.Series:
+    """Years and ids as they were before a spreadsheet took them for amounts: 2,019 and 2019.0 are 2019."""
+    if cells.str.contains(r"^\d+$").all():
+        return cells
+    values = counts(cells)
+    changed = (values == values.round()) & ~cells.str.contains(r"^\d+$")
+    return values.cast(pl.Int64, strict=False).cast(pl.String).zip_with(changed.fill_null(False), cells)
+
+
+def flags(table: pl.DataFrame, column: str) -> pl.Series:
+    """A column of yes and no, false where it is blank."""
+    words = labels(table[column]).str.to_lowercase()
+    advice = "is neither yes nor no. Write 1 or 0."
+    refuse(table.with_columns(_cell=column), ~words.is_in(YES + NO), f"{column} {{_cell!r}} {advice}")
+    return words.is_in(YES).fill_null(False)
+
+
+def _without_commas(cells: pl.Series) -> pl.Series:
+    """1,234 or 1.234 is thousands only beside hundreds. A comma that could be either is left in."""
+    commas = cells.filter(cells.str.contains(r"^[+-]?[\d.]*,[\d.,]+$"))
+    if commas.str.contains(GROUPED.format(",", ".")).all():
+        thousands = cells.str.contains(r"\.\d|^[+-]?\d{3}$|,.*,").any()
+        return cells.str.replace_all(",", "") if thousands else cells
+    if cells.str.contains(r"\d{3},|^[+-]?\d{3}$").any():
+        grouped = cells.str.contains(GROUPED.format(".", ",")).fill_null(False)
+        cells = cells.str.replace_all(".", "", literal=True).zip_with(grouped, cells)
+    return cells.str.replace(",", ".")

@@ -1,0 +1,127 @@
+"""Dates as people write them. Day first or month first is settled by a whole column, never cell by cell."""
+
+import datetime as dt
+import re
+
+import polars as pl
+
+from whywin.data.tables.cells import is_blank, refuse
+from whywin.data.tables.read import FILE
+from whywin.errors import InputError, unknown
+
+ORDERS = ("dmy", "mdy")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+TIME = re.compile(
+    r"(t|\bat |\b)\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]\.?m?\b\.?)?\s*(z|utc|gmt)?\s*([+-]\d\d:?\d\d)?"
+)
+EARLIEST, LATEST = 1800, 2200
+
+
+def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str | None = None) -> pl.Series:
+    """A column as dates, null where it is blank.
+
+    `order` is the user's word on day or month first; `usual` is the layout's, for a column that fits both.
+    """
+    if order not in (None, *ORDERS):
+        raise unknown("date order", str(order), ORDERS)
+    cells = table[column]
+    if cells.str.contains(r"^(18|19|20)\d\d-\d\d-\d\d($|[T ])").all():
+        days = cells.str.head(10).str.to_date("%Y-%m-%d", strict=False)
+        if days.null_count() == cells.null_count():
+            return days
+    blank = is_blank(cells) | cells.str.contains(r"(?i)^(tb[acd]|\d\d?:\d\d(:\d\d)?\s*([ap]m?)?)$").fill_null(
+        True
+    )
+    both = _readings(table.with_columns(_cell=cells.set(blank, None)))
+    unread = pl.col("_cell").is_not_null() & pl.col("dmy").is_null() & pl.col("mdy").is_null()
+    refuse(both, unread, f"{column} {{_cell!r}} is not a whole date. Write it like 2024-08-31.")
+    _refuse_short_year_first(both, column)
+    if order:
+        advice = f"doesn't fit --date-order {order}. Leave the option out, or correct the date."
+        refuse(both, ~blank & both[order].is_null(), f"{column} {{_cell!r}} {advice}")
+        return both[order].alias(column)
+    return _settled(both, column, usual)
+
+
+def typed_day(day: str | dt.date | None, option: str) -> dt.date | None:
+    """The date that the user gave for an option."""
+    try:
+        return None if day is None else dt.datetime.fromisoformat(str(day).strip()).date()
+    except ValueError:
+        raise InputError(f"{option} is {day!r}, which is no date. Write it like 2024-08-01.") from None
+
+
+def _readings(table: pl.DataFrame) -> pl.DataFrame:
+    """Each cell read day first and month first. A season has few distinct dates, so each is read once."""
+    texts = table["_cell"].drop_nulls().unique()
+    schema = dict.fromkeys(ORDERS, pl.Date)
+    read = pl.DataFrame([_read(text) for text in texts], schema=schema, orient="row").with_columns(
+        _cell=texts
+    )
+    return table.drop(ORDERS, strict=False).join(read, on="_cell", how="left", maintain_order="left")
+
+
+def _refuse_short_year_first(both: pl.DataFrame, column: str) -> None:
+    """24-03-15 would pass for a day in 2015. It shows in many such years with very few days."""
+    short = pl.col("_cell").str.contains(r"^\d\d\D\d\d\D\d\d$")
+    days = both.filter(short)["dmy"]
+    if days.dt.year().n_unique() > max(7, 2 * days.dt.day().n_unique()):
+        refuse(both, short, f"{column} {{_cell!r}} seems to start with the year. Write years in four digits.")
+
+
+def _settled(both: pl.DataFrame, column: str, usual: str | None) -> pl.Series:
+    """Each file follows its own dates, or else the layout, or else the other files."""
+    dmy, mdy = pl.col("dmy"), pl.col("mdy")
+    only_dmy, only_mdy = dmy.is_not_null() & mdy.is_null(), mdy.is_not_null() & dmy.is_null()
+    day_first, month_first = only_dmy.any().over(FILE), only_mdy.any().over(FILE)
+    rarer = pl.when(only_dmy.sum().over(FILE) < only_mdy.sum().over(FILE)).then(only_dmy).otherwise(only_mdy)
+    advice = "has day and month in another order than the other dates. Write them all alike."
+    refuse(both, day_first & month_first & rarer, f"{column} {{_cell!r}} {advice}")
+    shown = [
+        order for order, only in zip(ORDERS, [only_dmy, only_mdy], strict=True) if both.filter(only).height
+    ]
+    usual = usual or (shown[0] if len(shown) == 1 else None)
+    if usual is None:
+        advice = "could be day or month first. Add --date-order dmy or mdy, or write dates like 2024-08-31."
+        refuse(both, ~day_first & ~month_first & (dmy != mdy), f"{column} {{_cell!r}} {advice}")
+    settled = pl.when(day_first).then(dmy).when(month_first).then(mdy).otherwise(usual or "dmy")
+    return both.select(settled.alias(column)).to_series()
+
+
+def _read(text: str) -> tuple[dt.date | None, dt.date | None]:
+    """The date if the day comes first, and if the month does. They are the same where the text is clear."""
+    text = TIME.sub(" ", text.lower()[:80]).strip(" '")
+    if re.fullmatch(r"\d{5}([.,]\d+)?|\d{8,10}(\.0)?|\d{13}", text):
+        day = _from_number(int(re.split("[.,]", text)[0]))
+        return day, day
+    digits = re.findall(r"\d+", text)
+    words = re.findall(r"[^\W\d]{3,}", text)
+    if months := [MONTHS.index(word[:3]) + 1 for word in words if word[:3] in MONTHS]:
+        ordered = sorted(digits, key=lambda part: len(part) == 4)
+        day = _date(ordered[1], months[-1], ordered[0]) if len(digits) == 2 else None
+        return day, day
+    if len(digits) != 3:
+        return None, None
+    first, second, third = digits
+    if len(first) == 4:
+        return _date(first, second, third), _date(first, second, third)
+    return _date(third, second, first), _date(third, first, second)
+
+
+def _from_number(number: int) -> dt.date | None:
+    """A spreadsheet's day number, 20240831, or Unix time in seconds or milliseconds."""
+    if number < 10**5:
+        return dt.date(1899, 12, 30) + dt.timedelta(number)
+    if number < 10**8:
+        return _date(str(number // 10**4), number // 100 % 100, number % 100)
+    return dt.date(1970, 1, 1) + dt.timedelta(seconds=number if number < 10**10 else number // 1000)
+
+
+def _date(year: str, month: int | str, day: int | str) -> dt.date | None:
+    """A two-digit year is at most five years ahead."""
+    horizon = dt.date.today().year + 5
+    full = horizon - (horizon - int(year)) % 100 if len(year) == 2 else int(year)
+    try:
+        return dt.date(full, int(month), int(day)) if EARLIEST <= full <= LATEST else None
+    except (ValueError, OverflowError):
+        return None

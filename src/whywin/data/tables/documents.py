@@ -1,0 +1,68 @@
+"""The table of events in a JSON document, as the NBA's services send it or `nba_api` saves it."""
+
+import json
+import re
+from typing import Any
+
+import polars as pl
+
+from whywin.data.tables.delimited import HEAD_BYTES, as_utf8
+from whywin.data.tables.headers import squeezed
+from whywin.data.tables.limits import MB, Limits
+from whywin.data.tables.sources import File
+from whywin.errors import InputError
+
+DOCUMENT = Limits(size=50 * MB, rows=200_000)  # a game takes under 1 MB
+START = re.compile(rb'(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"')
+
+
+def is_document(file: File) -> bool:
+    return START.match(file.content, 0, HEAD_BYTES) is not None
+
+
+def document_keys(file: File) -> tuple[str, ...]:
+    """The quoted words near the start, among which are the names of the fields."""
+    words = re.findall(rb'"(\w{2,30})"', file.content[: HEAD_BYTES // 8].replace(b"\0", b""))
+    return tuple(word.decode() for word in dict.fromkeys(words))
+
+
+def document_table(file: File, known: frozenset[str]) -> pl.DataFrame:
+    """The known fields of every event, as text."""
+    DOCUMENT.check_size(file.name, len(file.content))
+    try:
+        tables = [
+            _text(columns, known) for columns in _tables(json.loads(as_utf8(file.name, file.content)), known)
+        ]
+        return pl.concat([table for table in tables if table.width > 5] or [pl.DataFrame()], how="diagonal")
+    except (ValueError, TypeError, RecursionError, pl.exceptions.PolarsError):
+        raise InputError(f"{file.name} is damaged JSON, or cut short. Download it again.") from None
+
+
+def _tables(node: Any, known: frozenset[str]) -> list[dict[str, Any]]:
+    """Each table in the document, by columns: headers with rows, or a list of records."""
+    if isinstance(node, dict) and isinstance(node.get("headers"), list):
+        rows = node.get("rowSet", node.get("data"))
+        return [dict(zip(node["headers"], zip(*rows, strict=True), strict=True))] if rows else []
+    if isinstance(node, dict):
+        tables = [table for child in node.values() for table in _tables(child, known)]
+        game = node.get("gameId")
+        return [
+            {"gameId": [game] * len(table["period"])} | table if game and "period" in table else table
+            for table in tables
+        ]
+    if not isinstance(node, list):
+        return []
+    if node and all(
+        isinstance(record, dict) and ("period" in record or "PERIOD" in record) for record in node
+    ):
+        fields = sorted(field for field in set().union(*node) if squeezed(field) in known)
+        return [{field: [record.get(field) for record in node] for field in fields}]
+    return [table for child in node for table in _tables(child, known)]
+
+
+def _text(columns: dict[str, Any], known: frozenset[str]) -> pl.DataFrame:
+    return pl.DataFrame(
+        pl.Series(name, [cell if cell is None else str(cell) for cell in cells], pl.String)
+        for name, cells in columns.items()
+        if squeezed(str(name)) in known
+    )

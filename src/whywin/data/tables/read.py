@@ -1,0 +1,139 @@
+"""Any table as text cells, whatever it was saved as. `cells` and `dates` convert them on purpose.
+
+Cells are stripped, and null where blank. Headers are column keys. The columns `FILE` and `ROW` say where each
+row came from, so that an error can point at it.
+"""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from whywin.data.tables import delimited, typed
+from whywin.data.tables.bundles import Bundle, bundled
+from whywin.data.tables.delimited import NotATableError
+from whywin.data.tables.headers import header_names, squeezed
+from whywin.data.tables.limits import EVENTS, Limits
+from whywin.data.tables.sources import File, expand, is_binary, unpack
+from whywin.errors import InputError
+
+FILE, ROW = "_file", "_row"
+FRAME = "the table"
+CELLS = pl.exclude(FILE, ROW)
+
+# A path, a folder, a File or (name, bytes), or a polars or pandas frame.
+TableSource = Any
+
+
+def read_table(source: TableSource, keep: Collection[str] | None = None) -> pl.DataFrame:
+    """One table. `keep` chooses columns, of which any may be absent, and helps to find the header."""
+    return read_tables([source], keep)
+
+
+def read_tables(sources: Iterable[TableSource], keep: Collection[str] | None = None) -> pl.DataFrame:
+    """Many tables, stacked."""
+    known = frozenset(map(squeezed, keep or ()))
+    every = bundled(part for source in sources for part in parts(source))
+    return stack([raw_table(part, known, keep) for part in every])
+
+
+def read_header(source: TableSource, known: Collection[str] = ()) -> list[str]:
+    """The column keys of a source's first table, without reading on. Empty if it is no table."""
+    try:
+        return header_of(next(parts(source, head=delimited.HEAD_BYTES)), frozenset(map(squeezed, known)))
+    except (InputError, StopIteration):
+        return []
+
+
+def parts(
+    source: TableSource, limits: Limits = EVENTS, head: int | None = None
+) -> Iterator[File | pl.DataFrame]:
+    """The single files of a source, or its frame."""
+    if isinstance(source, tuple):
+        yield from unpack(File(*source), limits, head=head)
+    elif isinstance(source, str | os.PathLike):
+        for path in expand(source):
+            yield from unpack(path, limits, head=head)
+    else:
+        yield typed.as_frame(source)
+
+
+def header_of(part: File | pl.DataFrame, known: frozenset[str]) -> list[str]:
+    if isinstance(part, pl.DataFrame):
+        return header_names(part.columns)
+    if is_binary(part.content):
+        return raw_table(part, known).drop(FILE, ROW).columns
+    return delimited.locate_header(_text(part), known).names
+
+
+def raw_table(
+    part: File | pl.DataFrame,
+    known: frozenset[str],
+    keep: Collection[str] | None = None,
+    limits: Limits = EVENTS,
+) -> pl.DataFrame:
+    """One table, its cells not yet stripped. `known` holds squeezed names that mark the header."""
+    if isinstance(part, pl.DataFrame):
+        limits.check_shape(FRAME, *part.shape)
+        return _with_origin(FRAME, typed.as_text(part, keep), 0)
+    if isinstance(part, Bundle):
+        return _unbundled(part, known, keep, limits)
+    if part.content.startswith(b"PAR1"):
+        return _with_origin(part.name, typed.read_parquet(part, keep, limits), 0)
+    if is_binary(part.content):
+        sheets = typed.read_sheets(part, known, limits)
+        tables = [_with_origin(name, typed.as_text(cells, keep), row) for name, cells, row in sheets]
+        return pl.concat(tables, how="diagonal")
+    text = _text(part)
+    header = delimited.locate_header(text, known)
+    wanted = [column for column in header.names if keep is None or column in keep] or header.names
+    return _with_origin(part.name, delimited.parse(part.name, text, header, wanted, limits), header.row)
+
+
+def _unbundled(
+    bundle: Bundle, known: frozenset[str], keep: Collection[str] | None, limits: Limits
+) -> pl.DataFrame:
+    """Parsed in one go where each line proves to be a row, and otherwise file by file."""
+    lines = [member.content.count(b"\n") - 1 for member in bundle.members]
+    with suppress(InputError):
+        table = raw_table(File(*bundle), known, keep, limits)
+        if table.height == sum(lines):
+            owner = np.arange(len(lines)).repeat(lines)
+            rows = table[ROW] - pl.Series(np.cumsum([0, *lines])[owner], dtype=table[ROW].dtype)
+            return table.with_columns(
+                rows, pl.Series(FILE, [file.name for file in bundle.members]).gather(owner)
+            )
+    return pl.concat([raw_table(member, known, keep, limits) for member in bundle.members], how="diagonal")
+
+
+def _with_origin(name: str, cells: pl.DataFrame, above: int) -> pl.DataFrame:
+    if not cells.width:
+        raise InputError(f"{name} has no columns that can be used. Give a table with a header.")
+    origin = pl.Series(FILE, [name]).new_from_index(0, cells.height)
+    return cells.hstack([origin]).with_row_index(ROW, above + 1)
+
+
+def stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    """Raw tables as one, stripped, without empty rows."""
+    if not tables:
+        raise InputError("There is no table to read. Name a CSV, TSV, xlsx or Parquet file.")
+    table = pl.concat(tables, how="diagonal", rechunk=True)
+    table = table.select(CELLS.str.strip_chars(), FILE, ROW)
+    if empty := [column.name for column in table.select(CELLS.eq("").any()) if column.item()]:
+        table = table.with_columns(pl.when(pl.col(name) != "").then(name) for name in empty)
+    return table.filter(pl.any_horizontal(CELLS.is_not_null()))
+
+
+def _text(file: File) -> bytes:
+    text = delimited.as_utf8(file.name, file.content)
+    start = text[: delimited.HEAD_BYTES].lstrip().lower()
+    if not start.strip(b"\r\n,;\t "):
+        raise NotATableError(f"{file.name} is empty. Give a file with a header and at least one row.")
+    if start.startswith((b"{", b"[{", b"[\n", b"<!doctype", b"<html", b"<?xml", b"%pdf")):
+        raise NotATableError(
+            f"{file.name} is a web page, JSON, XML or PDF, not a table. Save the table as CSV."
+        )
+    return text

@@ -1,0 +1,154 @@
+"""From paths, folders and archives to the bytes of single files."""
+
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple, cast
+
+from whywin.data.tables.limits import EVENTS, MAX_ARCHIVE_FILES, MB, Limits, beyond, check_archive
+from whywin.errors import InputError
+from whywin.files import FilePath
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
+SUFFIXES = (*TABLE_SUFFIXES, ".json", ".xml", ".gz", ".tgz", ".tar", ".zip")
+DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
+
+
+class File(NamedTuple):
+    name: str
+    content: bytes
+
+
+class _Meter:
+    """Reads an archive's members, and stops once they are out of proportion to the bytes behind them."""
+
+    def __init__(self, name: str, packed: IO[bytes], limits: Limits) -> None:
+        self.name, self.packed, self.limits = name, packed, limits
+        self.consumed = self.unpacked = 0
+
+    def rest(self, member: IO[bytes], start: bytes) -> bytes:
+        if member is self.packed:
+            self.limits.check_size(self.name, member.seek(0, io.SEEK_END))
+            member.seek(0)
+            return member.read()
+        content = io.BytesIO()
+        content.write(start)
+        while chunk := member.read(MB):
+            self.unpacked += content.write(chunk)
+            self.consumed = max(self.consumed, self.packed.tell())
+            self.limits.check_size(self.name, content.tell())
+            check_archive(self.name, self.consumed, self.unpacked)
+        return content.getvalue()
+
+
+def expand(*sources: FilePath) -> list[Path]:
+    """Files as they are given, and the data files in and under each folder, sorted."""
+    paths = []
+    for source in sources:
+        path = Path(source).expanduser()
+        try:
+            path.stat()
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", error)
+            raise InputError(f"Can't read {source}: {reason}. Check the name and the folder.") from None
+        if not str(source):
+            raise InputError("The name of a source is empty. Name a file or a folder.")
+        paths += _folder(path) if path.is_dir() else [path]
+    return paths
+
+
+def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: int | None = None) -> Iterator[File]:
+    """A file, or each data file in an archive. With `head`, only that many bytes of each text file."""
+    name = source.name if isinstance(source, File) else str(source)
+    try:
+        with _open(source, limits) as stream:
+            meter = _Meter(name, stream, limits)
+            for count, (member, inner) in enumerate(_members(name, stream)):
+                if count == MAX_ARCHIVE_FILES:
+                    raise beyond(name, f"{MAX_ARCHIVE_FILES:,} files")
+                content = inner.read(head or 4)
+                yield File(member, content if head and not is_binary(content) else meter.rest(inner, content))
+    except DAMAGE:
+        raise InputError(f"{name} is damaged or cut short. Download or pack it again.") from None
+    except (RuntimeError, UnicodeError):
+        raise InputError(f"{name} is encrypted or packed in an unusual way. Unpack it first.") from None
+    except OSError as error:
+        raise InputError(f"Can't read {name}: {error.strerror or error}. Check the file.") from None
+
+
+def is_binary(content: bytes) -> bool:
+    """Whether these are the first bytes of a Parquet file or a workbook."""
+    return content.startswith((b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def _is_data(path: PurePath) -> bool:
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    return path.suffix.lower() in SUFFIXES and not hidden
+
+
+def _folder(folder: Path) -> list[Path]:
+    paths = sorted(
+        path for path in folder.rglob("*") if _is_data(path.relative_to(folder)) and path.is_file()
+    )
+    if not paths:
+        raise InputError(f"The folder {folder} holds no CSV, TSV, xlsx, Parquet or JSON file. Name another.")
+    return paths
+
+
+def _open(source: FilePath | File, limits: Limits) -> IO[bytes]:
+    if isinstance(source, File):
+        return io.BytesIO(source.content)
+    stream = Path(source).expanduser().open("rb")
+    if stream.seekable():
+        return stream
+    with stream:
+        content = stream.read(limits.size + 1)
+    limits.check_size(str(source), len(content))
+    return io.BytesIO(content)
+
+
+def _members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    """Types are told by their first bytes, since downloads are often misnamed."""
+    stream = _gunzipped(stream)
+    start = _peek(stream, 262)
+    if start[257:] == b"ustar":
+        yield from _tar_members(name, stream)
+    elif start.startswith(b"PK\x03\x04") and not _is_workbook(stream):
+        archive = zipfile.ZipFile(stream)
+        for member in sorted(archive.namelist()):
+            if _is_data(PurePath(member)):
+                yield f"{name}/{member}", _gunzipped(archive.open(member))
+    else:
+        yield name, stream
+
+
+def _tar_members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+    with tarfile.open(fileobj=stream, mode="r:") as archive:
+        for member in archive:
+            if member.isfile() and _is_data(PurePath(member.name)):
+                content = io.BufferedReader(cast(io.RawIOBase, archive.extractfile(member)))
+                yield f"{name}/{member.name}", _gunzipped(content)
+            else:
+                EVENTS.check_size(name, member.size)
+
+
+def _gunzipped(stream: IO[bytes]) -> IO[bytes]:
+    packed = _peek(stream, 2) == b"\x1f\x8b"
+    return cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if packed else stream
+
+
+def _peek(stream: IO[bytes], size: int) -> bytes:
+    start = stream.read(size)
+    stream.seek(0)
+    return start
+
+
+def _is_workbook(stream: IO[bytes]) -> bool:
+    names = zipfile.ZipFile(stream).namelist()
+    stream.seek(0)
+    return "[Content_Types].xml" in names

@@ -1,0 +1,120 @@
+"""Tables whose cells come with types: frames, Parquet and workbooks. They become text like any other."""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from whywin.data.tables.headers import SEARCHED_ROWS, find_header, header_names, squeezed
+from whywin.data.tables.limits import MB, Limits
+from whywin.data.tables.sources import DAMAGE, File
+from whywin.errors import InputError
+
+
+def as_frame(source: Any) -> pl.DataFrame:
+    """A polars frame from a polars or a pandas one, without needing pyarrow."""
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source.lazy().collect()
+    if not (hasattr(source, "columns") and hasattr(source, "reset_index")):
+        raise InputError(f"Can't read a {type(source).__name__}. Give a path, or a polars or pandas frame.")
+    if any(name is not None and name not in source.columns for name in source.index.names):
+        source = source.reset_index(allow_duplicates=True)
+    names = header_names(map(str, source.columns))
+    return pl.DataFrame([_from_pandas(name, source.iloc[:, place]) for place, name in enumerate(names)])
+
+
+def as_text(frame: pl.DataFrame, keep: Collection[str] | None) -> pl.DataFrame:
+    named = zip(header_names(frame.columns), frame.get_columns(), strict=True)
+    return pl.DataFrame({name: _text(column) for name, column in named if keep is None or name in keep})
+
+
+def read_parquet(file: File, keep: Collection[str] | None, limits: Limits) -> pl.DataFrame:
+    try:
+        scan = pl.scan_parquet(io.BytesIO(file.content))
+        columns = scan.collect_schema().names()
+        named = zip(header_names(columns), columns, strict=True)
+        wanted = {
+            name: pl.nth(columns.index(column)) for name, column in named if keep is None or name in keep
+        }
+        limits.check_shape(file.name, scan.select(pl.len()).collect().item(), len(wanted))
+        frame = scan.select(**wanted).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        raise InputError(f"{file.name} is a damaged Parquet file. Save it again.") from None
+    limits.check_size(file.name, int(frame.estimated_size()))
+    return as_text(frame, None)
+
+
+def read_sheets(file: File, known: frozenset[str], limits: Limits) -> list[tuple[str, pl.DataFrame, int]]:
+    """The sheet with the most known headers and those like it: each one's name, cells and header row."""
+    grids = _grids(file, limits)
+    if not grids:
+        raise InputError(f"{file.name} is empty. Give a workbook with a header and at least one row.")
+    found = {name: find_header(grid.head(SEARCHED_ROWS).rows(), known) for name, grid in grids.items()}
+    headers = {name: header_names(grids[name].row(row)) for name, (_, row) in found.items()}
+    best = set(headers[max(found, key=lambda name: found[name][0])])
+    marks = known.intersection(map(squeezed, best))
+    return [
+        (
+            f"{file.name}, sheet {name}" if len(grids) > 1 else file.name,
+            pl.DataFrame(dict(zip(header, grids[name][found[name][1] + 1 :], strict=True))),
+            found[name][1] + 1,
+        )
+        for name, header in headers.items()
+        if set(header) == best or len(marks.intersection(map(squeezed, header))) > 2
+    ]
+
+
+def _grids(file: File, limits: Limits) -> dict[str, pl.DataFrame]:
+    import fastexcel
+
+    try:
+        if file.content.startswith(b"PK"):
+            _check_workbook(file, limits)
+        book = fastexcel.read_excel(file.content)
+        load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")
+        sheets = [sheet for sheet in map(load, book.sheet_names) if sheet.visible == "visible"]
+        return {sheet.name: pl.DataFrame(sheet).cast(pl.String) for sheet in sheets if sheet.height}
+    except (fastexcel.FastExcelError, RuntimeError, *DAMAGE):
+        raise InputError(f"{file.name} is a damaged or locked workbook. Save it again as xlsx.") from None
+
+
+def _check_workbook(file: File, limits: Limits) -> None:
+    """A sheet is loaded as a full grid, so one far cell can cost as much memory as a huge file."""
+    size = 0
+    with zipfile.ZipFile(io.BytesIO(file.content)) as book:
+        limits.check_size(file.name, sum(member.file_size for member in book.infolist()))
+        for member in book.infolist():
+            rows, columns, tail, stream = 0, 0, b"", book.open(member)
+            while chunk := stream.read(MB):
+                limits.check_size(file.name, size := size + len(chunk))
+                cells = re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>', tail + chunk)
+                rows = max([rows, *(int(row) for _, row in cells[-1:])])
+                columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
+                tail = chunk[-100:]
+            limits.check_shape(file.name, rows, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _from_pandas(name: str, column: Any) -> pl.Series:
+    if column.dtype.kind in "fiu":
+        if column.dtype.kind == "f" or column.hasnans:
+            return pl.Series(name, column.to_numpy(dtype=float, na_value=float("nan")), nan_to_null=True)
+        return pl.Series(name, column.to_numpy(dtype="int64"))
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return pl.Series(name, [None if blank else str(cell) for cell, blank in cells], pl.String)
+
+
+def _text(column: pl.Series) -> pl.Series:
+    """Whole numbers lose their `.0`, so an id is the same whether or not its column had blanks."""
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series([None if cell is None else str(cell) for cell in column.to_list()], dtype=pl.String)
+    return column.cast(pl.String)
