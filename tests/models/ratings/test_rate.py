@@ -67,14 +67,16 @@ def test_the_command_gives_each_model_by_its_code(cli, code, name):
         (POINTS.where(pl.int_range(pl.len()) < 2), None, "win"),
     ],
 )
-def test_auto_says_what_it_picked(games, stat, picked):
-    model = whywin.rate(games, stat=stat)
+def test_without_dates_auto_picks_a_mixed_model_and_says_which(games, stat, picked):
+    model = whywin.rate(changed(games, date=pl.lit(None, pl.Date)), stat=stat)
     assert model.model == picked
     assert f"Picked the {picked} model" in " ".join(model.notes)
 
 
 def test_an_option_of_the_mixed_models_keeps_auto_static():
-    model = whywin.rate(simulate_league(6, seasons=3).games, laplace="first")
+    games = simulate_league(6, seasons=3).games
+    assert "Picked the dynamic model" in whywin.rate(games).notes[0]
+    model = whywin.rate(games, laplace="first")
     assert model.model == "poisson"
     assert "all 3 seasons" in model.notes[-1]
 
@@ -95,8 +97,11 @@ def test_a_neutral_site_mirrors_and_draws_get_their_share(name):
 
 def test_a_few_games_without_a_draw_do_not_rule_draws_out_but_a_season_does():
     decided = GOALS.where(pl.col("home_score") != pl.col("away_score"))
-    assert whywin.rate(decided.where(pl.int_range(pl.len()) < 12)).predict(*GOALS.teams[:2]).p_draw > 0.1
-    assert whywin.rate(decided).predict(*GOALS.teams[:2]).p_draw == 0
+    assert (
+        whywin.rate(decided.where(pl.int_range(pl.len()) < 12), "poisson").predict(*GOALS.teams[:2]).p_draw
+        > 0.1
+    )
+    assert whywin.rate(decided, "poisson").predict(*GOALS.teams[:2]).p_draw == 0
 
 
 @pytest.mark.parametrize("name", ["normal", "margin", "poisson"])
@@ -292,7 +297,7 @@ def test_bad_options_name_the_cause(monkeypatch, options, message):
         away_blank=blank,
     )
     with pytest.raises(whywin.InputError, match=message):
-        whywin.rate(games, **options)
+        whywin.rate(games, **{"model": "poisson"} | options)
 
 
 def test_fixtures_alone_cannot_be_rated():
