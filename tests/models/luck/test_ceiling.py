@@ -21,9 +21,9 @@ def truth(league, scoring):
 @pytest.mark.parametrize("scoring", ["points", "goals"])
 def test_the_ceiling_is_unbiased_and_its_interval_covers(scoring, monkeypatch):
     monkeypatch.setattr(module, "DRAWS", 200)
-    leagues = [simulate_league(24, scoring=scoring, seed=seed) for seed in range(100)]
+    leagues = [simulate_league(24, scoring=scoring, seed=seed) for seed in range(200)]
     true = np.array([truth(league, scoring) for league in leagues])
-    estimate, low, high = np.array([ceiling(league.games) for league in leagues]).T
+    estimate, low, high = np.array([ceiling(league.games, seed=at) for at, league in enumerate(leagues)]).T
     assert abs((estimate - true).mean()) < 0.005
     assert ((low <= true) & (true <= high)).mean() >= 0.9
 

@@ -233,3 +233,16 @@ def test_real_tables(shared):
         82,
         116,
     )
+
+
+def test_halfway_odds_are_calibrated_in_the_premier_league(shared):
+    games = whywin.read_games(sorted(shared.glob("data/football-data/[01]???/E0.csv")))
+    chances, took = [], []
+    for season in map(games.in_season, games.seasons):
+        odds = whywin.simulate(season, as_of=season.played["date"][190], model="poisson", runs=2000)
+        chances.append(odds.teams.sort("team").select(PLACES).to_numpy())
+        took.append(whywin.simulate(season).teams.sort("team").select(PLACES).to_numpy())
+    chances, took = np.ravel(chances), np.ravel(took)
+    bins = np.digitize(chances, [0.02, 0.05, 0.1, 0.2, 0.4])
+    errors = np.bincount(bins, took - chances) / np.bincount(bins, chances * (1 - chances)) ** 0.5
+    assert abs(errors).max() < 3
