@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and where whywin keeps its own."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,12 @@ from pathlib import Path
 from whywin.errors import InputError
 
 FilePath = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("WHYWIN_CACHE") or user_cache_path("whywin")).expanduser()
 
 
 def write_whole(path: FilePath, content: str | bytes) -> Path:

@@ -28,7 +28,7 @@ def test_the_demo_shows_all_five_analyses(tmp_path):
 
 def test_each_analysis_left_out_names_the_data_that_would_add_it(cli, results, tmp_path):
     run = cli("report", results, "-o", page := tmp_path / "page.html")
-    assert (run.status, whywin.rate(results).leaders() in " ".join(run.out.split())) == (0, True)
+    assert (run.status, whywin.rate(results).headline() in " ".join(run.out.split())) == (0, True)
     gaps = page.read_text("utf-8").split("<h2>What more data would add")[1].split("</section>")[0]
     assert all(data in gaps for data in ("blank scores", "tries", "play-by-play", "touches"))
 

@@ -33,6 +33,10 @@ class Result:
         """What the numbers mean, in a few sentences."""
         raise NotImplementedError
 
+    def headline(self) -> str:
+        """The finding alone, for the opening of a report."""
+        return self.summary()
+
     @property
     def main_table(self) -> pl.DataFrame:
         return next(value for name in self.FIELDS if isinstance(value := getattr(self, name), pl.DataFrame))

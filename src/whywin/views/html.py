@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,8 @@ import jinja2
 import polars as pl
 
 from whywin import __version__
+from whywin.errors import InputError
+from whywin.files import cache_folder, write_whole
 from whywin.views.cells import cells, heading
 
 if TYPE_CHECKING:
@@ -38,13 +41,20 @@ def _templates() -> jinja2.Environment:
     return templates
 
 
-@cache
 def _bundle() -> str:
+    """Building it takes longer than the rest of a small report, so a copy is kept where that is possible."""
     import altair as alt
     import vl_convert
 
     version = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-    return vl_convert.javascript_bundle(vl_version=version).replace("</script", r"<\/script")
+    copy = cache_folder() / f"vega-lite-{version}-{vl_convert.__version__}.js"
+    with suppress(OSError):
+        return copy.read_text("utf-8")
+    bundle = vl_convert.javascript_bundle(vl_version=version).replace("</script", r"<\/script")
+    with suppress(OSError, InputError):
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_whole(copy, bundle)
+    return bundle
 
 
 def _groups(table: pl.DataFrame, picked: list[str]) -> list[tuple[dict[str, str], list[tuple[str, ...]]]]:

@@ -6,13 +6,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from whywin.data.results.catalog import Address
 from whywin.data.tables.limits import RESULTS
 from whywin.data.tables.sources import File
 from whywin.errors import InputError
-from whywin.files import write_whole
+from whywin.files import cache_folder, write_whole
 
 FRESH_FOR = dt.timedelta(hours=6)
 SILENCE_SECONDS, TOTAL_SECONDS = 15.0, 120.0
@@ -28,7 +26,7 @@ class Cache:
     """Copies of published files. A download takes a copy's place only if `count_games` finds it no worse."""
 
     def __init__(self, count_games: CountGames) -> None:
-        self.folder = Path(os.environ.get("WHYWIN_CACHE") or user_cache_path("whywin")).expanduser()
+        self.folder = cache_folder()
         self.count_games = count_games
         self.notes: list[str] = []
         self.outage: UnreachableError | None = None

@@ -112,7 +112,7 @@ class RatingModel(SavableResult):
         first = ["rank", "team", "rating", "low", "high"]
         return {"": self.intervals.select(*first, pl.exclude(*first, "^.*_se$"))}
 
-    def leaders(self) -> str:
+    def headline(self) -> str:
         """Who is best, and whether the data can tell."""
         best, others = self.ratings.row(0, named=True), self.ratings[1:]
         doubt = (pl.col("rating_se") ** 2 + best["rating_se"] ** 2).sqrt()
@@ -127,4 +127,6 @@ class RatingModel(SavableResult):
     def summary(self) -> str:
         basis = f"from {self.games:,} games by the {self.model} model"
         warning = "" if self.converged else " The fit did not converge: don't rely on these numbers."
-        return f"{self.leaders()} A rating is {self.unit}, {basis}; low to high is its 95% interval.{warning}"
+        return (
+            f"{self.headline()} A rating is {self.unit}, {basis}; low to high is its 95% interval.{warning}"
+        )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,21 +12,10 @@ import whywin
 from whywin.data.games import Games
 from whywin.data.material import Material
 from whywin.errors import MissingDataError
+from whywin.models.ratings.dynamic.model import DynamicModel
 from whywin.models.ratings.model import RatingModel
-from whywin.views import (
-    backtest,
-    collapse_fit,
-    collapse_game,
-    collapse_profiles,
-    effort,
-    forecasts,
-    history,
-    luck,
-    matchup,
-    players,
-    ratings,
-    simulation,
-)
+from whywin.models.result import Result
+from whywin.views import history, matchup
 from whywin.views.blocks import Section
 
 
@@ -35,6 +25,14 @@ class Finding(NamedTuple):
     headline: str
     sections: Sequence[Section]
     notes: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, result: Result, *more: Section) -> "Finding":
+        return cls(result.headline(), [_section(result), *more], result.notes)
+
+
+def _section(result: Result) -> Section:
+    return import_module(f"whywin.views.{result.VIEW}").section(result)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,20 +78,16 @@ class Inquiry:
         return self.material.performances or self.material.plays
 
     def _best(self) -> Finding:
-        sections = [ratings.section(self._model)]
-        if self._model.model == "dynamic":
-            sections.append(history.section(self._model))
-        return Finding(self._model.leaders(), sections, self._model.notes)
+        over_time = [history.section(self._model)] if isinstance(self._model, DynamicModel) else []
+        return Finding.of(self._model, *over_time)
 
     def _luck(self) -> Finding:
-        result = whywin.luck(self._games, seed=self.seed)
-        return Finding(result.headline(), [luck.section(result)], result.notes)
+        return Finding.of(whywin.luck(self._games, seed=self.seed))
 
     def _next_games(self) -> Finding:
         if self._games.fixtures.is_empty():
             raise MissingDataError("Add the fixtures, as rows with blank scores.")
-        result = self._model.forecast()
-        return Finding(result.summary(), [forecasts.section(result)], result.notes)
+        return Finding.of(self._model.forecast())
 
     def _any_two(self) -> Finding:
         recent = self._games.where(pl.col("season").is_in(self._games.seasons[-2:])).table
@@ -106,29 +100,26 @@ class Inquiry:
         options = {"model": self._model, "seed": self.seed, **self.workers}
         odds = whywin.simulate(self._games, **options)
         if odds.games_left:
-            return Finding(odds.headline(), [simulation.section(odds)], odds.notes)
+            return Finding.of(odds)
         replay = whywin.simulate(self._games, replay=True, **options)
-        return Finding(f"{odds.headline()} {replay.headline()}", [simulation.section(replay)], odds.notes)
+        return Finding(f"{odds.headline()} {replay.headline()}", [_section(replay)], odds.notes)
 
     def _trust(self) -> Finding:
-        result = whywin.backtest(self._games, **self.model_options, **self.workers)
-        return Finding(result.headline(), [backtest.section(result)], result.notes)
+        return Finding.of(whywin.backtest(self._games, seed=self.seed, **self.model_options, **self.workers))
 
     def _effort(self) -> Finding:
         games = self.material.efforts or self._games
-        result = whywin.effort(games, effort=self.effort, seed=self.seed, **self.workers)
-        return Finding(result.headline(), [effort.section(result)], result.notes)
+        return Finding.of(whywin.effort(games, effort=self.effort, seed=self.seed, **self.workers))
 
     def _structure(self) -> Finding:
-        fit = whywin.collapse_fit(self._performances, seed=self.seed, **self.workers)
-        sections = [collapse_fit.section(fit), collapse_profiles.section(whywin.collapse_profiles())]
-        return Finding(fit.headline(), sections, fit.notes)
+        performances = self._performances  # before the analysis, whose import loads a compiler
+        fit = whywin.collapse_fit(performances, seed=self.seed, **self.workers)
+        return Finding.of(fit, _section(whywin.collapse_profiles()))
 
     def _one_game(self) -> Finding:
-        game = whywin.collapse_game(self._performances, seed=self.seed)
-        return Finding("", [collapse_game.section(game)], game.notes)
+        performances = self._performances
+        return Finding.of(whywin.collapse_game(performances, seed=self.seed))._replace(headline="")
 
     def _players(self) -> Finding:
         sources = [*filter(None, [self.material.plays]), *self.material.passing]
-        result = whywin.players(*sources, **self.workers)
-        return Finding(result.headline(), [players.section(result)], result.notes)
+        return Finding.of(whywin.players(*sources, **self.workers))
