@@ -63,5 +63,5 @@ def uniformity(seasons, teams=12, priors=PAPER_PRIORS, thin=10):
 
 
 if __name__ == "__main__":
-    for name, p_value in uniformity(int(sys.argv[1]) if sys.argv[1:] else 2000).items():
+    for name, p_value in uniformity(int(sys.argv[1]) if sys.argv[1:] else 5000).items():
         print(f"| {name} | {p_value:.2f} |")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -63,27 +63,26 @@ def pose(
     variant = variant or ("II" if _crowds_vary(chosen) else "I")
     margin, gap = np.subtract(*chosen.pair(stat).T), measure.gap(measure.values(chosen), chosen.sides)
     _require_variation(chosen, measure, margin)
-    unit = (
-        1.0
-        if outcome == "tries"
-        else POINTS_PER_TRY
-        if _has(chosen, "tries")
-        else margin.std() / TRY_MARGIN_SD
-    )
-    gap_unit = 1.0 if measure.mechanical else gap.std()
+    unit, gap_unit = _unit(chosen, outcome, margin), 1.0 if measure.mechanical else float(gap.std())
     terms = {"effort": gap / gap_unit, **_home_terms(chosen, variant, notes)}
     before = season_before(chosen, (previous or games).where(league), other_file=previous is not None)
-    ranks = _ranks(chosen, before, variant, notes)
-    defaults = {
-        **PAPER_PRIORS,
-        **({} if measure.mechanical else {"effort": (0.0, 1.0)}),
-        **({"start": (_spread(chosen.sides, margin / unit),)} if ranks is None else {}),
-    }
-    units = _units([*terms, *([] if ranks is None else ["previous"])], unit, gap_unit)
-    model = Model(
-        chosen.sides, margin / unit, terms, ranks, {**defaults, **on_try_scale(priors or {}, units)}
-    )
-    return Problem(chosen, measure, variant, outcome, model, float(unit), float(gap_unit), tuple(notes))
+    model = Model(chosen.sides, margin / unit, terms, _ranks(chosen, before, variant, notes), PAPER_PRIORS)
+    given = on_try_scale(priors or {}, _units(model.coefficients, unit, gap_unit))
+    model = replace(model, priors={**_default_priors(model, measure), **given})
+    return Problem(chosen, measure, variant, outcome, model, unit, gap_unit, tuple(notes))
+
+
+def _unit(season: Games, outcome: str, margin: Floats) -> float:
+    if outcome == "tries":
+        return 1.0
+    return POINTS_PER_TRY if _has(season, "tries") else float(margin.std()) / TRY_MARGIN_SD
+
+
+def _default_priors(model: Model, measure: Measure) -> Priors:
+    """The paper's, but no other measure is presumed to help, and unranked teams start farther apart."""
+    effort = {} if measure.mechanical else {"effort": (0.0, 1.0)}
+    start = {"start": (_spread(model.sides, model.margin),)} if model.previous is None else {}
+    return {**PAPER_PRIORS, **effort, **start}
 
 
 def _units(coefficients: list[str], unit: float, gap_unit: float) -> dict[str, float]:
