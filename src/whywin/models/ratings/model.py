@@ -125,8 +125,8 @@ class RatingModel(SavableResult):
         return f"{lead}, though {rivals} could be as good."
 
     def summary(self) -> str:
-        basis = f"from {self.games:,} games by the {self.model} model"
+        basis = f"from {self.games:,} games by the {self.model} model; low to high is its 95% interval"
         warning = "" if self.converged else " The fit did not converge: don't rely on these numbers."
         return (
-            f"{self.headline()} A rating is {self.unit}, {basis}; low to high is its 95% interval.{warning}"
+            f"{self.headline()} A rating is {self.unit}, {basis}.{warning}"
         )

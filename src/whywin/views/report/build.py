@@ -47,7 +47,7 @@ def report(
 ) -> Report:
     """Writes one offline page from results, play-by-play, performances and passing data, in any mix.
 
-    `demo` uses simulated data in their place. `effort` names a measure of it. `model_options` are those of `rate`.
+    `demo` uses simulated data instead. `effort` is that of `effort`, and `model_options` those of `rate`.
     """
     _check_output(Path(output).expanduser())
     check_count("seed", seed, 0)
