@@ -12,9 +12,10 @@ from whywin.data.passing.possessions import Possessions
 from whywin.data.performances.read import is_performances, read_performances
 from whywin.data.performances.states import Performances
 from whywin.data.plays.plays import Plays
-from whywin.data.plays.read import is_plays, read_plays, source_name
+from whywin.data.plays.read import is_plays, read_plays
 from whywin.data.results.catalog import is_download
 from whywin.data.results.read import holds_games, read_games
+from whywin.data.tables.read import source_name
 from whywin.data.tables.sources import expand
 
 ALREADY_READ = {Games: "games", Plays: "plays", Performances: "performances", Possessions: "passing"}
@@ -22,11 +23,15 @@ ALREADY_READ = {Games: "games", Plays: "plays", Performances: "performances", Po
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """What the analyses take. `efforts` are the games to look for effort in; `passing` is left unread."""
+    """What the analyses take, with `passing` left unread.
+
+    `efforts` are the games to look for effort in. They aren't cut to `season`, since the one before counts.
+    """
 
     name: str
     games: Games | None = None
     efforts: Games | None = None
+    season: str | int | None = None
     plays: Plays | None = None
     performances: Performances | None = None
     passing: Sequence[Any] = ()
@@ -40,9 +45,10 @@ def read_material(*sources: Any, season: str | int | None = None, **reading: Any
         for kind, part in _sorted(source, reading.get("columns")):
             found[kind].append(part)
     plays = read_plays(*found["plays"]) if found["plays"] else None
-    games = None
+    games = efforts = None
     if found["games"] or not sources:
         games = read_games(*found["games"], season=season, **reading)
+        efforts = games if season is None else read_games(*found["games"], **reading)
     elif plays:
         plays = plays.in_season(season)
         games = plays.results()
@@ -50,7 +56,8 @@ def read_material(*sources: Any, season: str | int | None = None, **reading: Any
     return Material(
         name=source_name(sources) if games is None else games.name,
         games=games,
-        efforts=games,
+        efforts=efforts,
+        season=season,
         plays=plays,
         performances=read_performances(*found["performances"]) if found["performances"] else None,
         passing=found["passing"],

@@ -109,7 +109,8 @@ class Inquiry:
 
     def _effort(self) -> Finding:
         games = self.material.efforts or self._games
-        return Finding.of(whywin.effort(games, effort=self.effort, seed=self.seed, **self.workers))
+        options = {"effort": self.effort, "season": self.material.season, "seed": self.seed, **self.workers}
+        return Finding.of(whywin.effort(games, **options))
 
     def _structure(self) -> Finding:
         performances = self._performances  # before the analysis, whose import loads a compiler
