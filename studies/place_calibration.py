@@ -4,6 +4,7 @@ Each season is simulated from its halfway date, once from its own file and once 
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,14 +30,16 @@ def outcomes(games, season, history):
 
 def report(title, chances, took, inside):
     print(f"\n{title}: 95% intervals of points hold {inside.mean():.1%}")
-    print("| Event | Chance given | Cases | Mean chance | Came true |\n|---|---|--:|--:|--:|")
+    print("| Chance given | One place: cases | Mean chance | Came true |", end="")
+    print(" Title, top 4 or bottom 3: cases | Mean chance | Came true |\n|---|--:|--:|--:|--:|--:|--:|")
     spans = [np.s_[:1], np.s_[:4], np.s_[-3:]]
     zones = [np.array([each[:, span].sum(axis=1) for span in spans]) for each in (chances, took)]
-    for event, (given, came) in {"One place": (chances, took), "Title, top 4, bottom 3": zones}.items():
-        bins, edges = np.digitize(given, EDGES), [0, *EDGES, 1]
-        for at in np.unique(bins):
-            shares = f"{given[bins == at].mean():.1%} | {came[bins == at].mean():.1%}"
-            print(f"| {event} | {edges[at]:.0%} to {edges[at + 1]:.0%} | {(bins == at).sum()} | {shares} |")
+    for at, (low, high) in enumerate(pairwise([0, *EDGES, 1])):
+        cells = [f"{low:.0%} to {high:.0%}"]
+        for given, came in [(chances, took), zones]:
+            chosen = np.digitize(given, EDGES) == at
+            cells += [f"{chosen.sum():,}", f"{given[chosen].mean():.1%}", f"{came[chosen].mean():.1%}"]
+        print("|", " | ".join(cells), "|")
     score = ((chances - took).cumsum(axis=1)[:, :-1] ** 2).mean()
     print(f"Ranked probability score {score:.4f}", flush=True)
 

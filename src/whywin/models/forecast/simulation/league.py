@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from whywin.models.forecast.simulation.seasons import Play, Schedule, Seasons
 from whywin.models.forecast.simulation.standings import Standings
 from whywin.models.forecast.simulation.study import Study
 
-BINS = 1024
+MOST_STEPS = 1024
 RECENT_GAMES = 1500  # that tell the sport, and how often extra points are won
 RELEGATED = {"D1": 2, "D2": 2, "F1": 2, "N1": 2, "P1": 2, "E2": 4, "E3": 2, "EC": 4, "SP2": 4}
 
@@ -34,8 +35,8 @@ class League:
 
     def tally(self, runs: int, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
         """Summed over runs, for each team: its points, its places, and its points to come in steps."""
-        teams, positions = self.rest.teams, np.arange(self.rest.teams)
-        total, places, steps = np.zeros(teams), np.zeros(teams * teams), np.zeros(teams * BINS)
+        teams, positions, bins = self.rest.teams, np.arange(self.rest.teams), len(self._steps)
+        total, places, steps = np.zeros(teams), np.zeros(teams * teams), np.zeros(teams * bins)
         batches = (
             self.rest.simulate(self.play, runs, rng)
             if self.play
@@ -43,18 +44,18 @@ class League:
         )
         for batch in batches:
             points, order = self.standings.finish(batch, rng)
-            gained = np.rint((points - self.standings.points[:, None]) / self._step).astype(np.intp)
+            gained = np.rint((points - self.standings.points[:, None]) / self._steps[1]).astype(np.intp)
             total += points.sum(axis=1)
             np.add.at(places, (order * teams + positions).ravel(), 1.0)
-            np.add.at(steps, (gained + BINS * positions[:, None]).ravel(), 1.0)
-        return total, places.reshape(teams, teams), steps.reshape(teams, BINS)
+            np.add.at(steps, (gained + bins * positions[:, None]).ravel(), 1.0)
+        return total, places.reshape(teams, teams), steps.reshape(teams, bins)
 
     def table(self, sums: Sequence[Floats], top: int, relegated: int) -> pl.DataFrame:
         """From the sums of `tally`, best team first."""
         total, places, steps = sums
         runs, teams, now = places[0].sum(), self.rest.teams, self.standings.points
         low, high = (
-            now + self._step * (steps.cumsum(axis=1) < runs * share).sum(axis=1) for share in (0.025, 0.975)
+            now + self._steps[(steps.cumsum(axis=1) < runs * share).sum(axis=1)] for share in (0.025, 0.975)
         )
         spans = {
             "p_first": places[:, :1],
@@ -74,11 +75,12 @@ class League:
         }
         return pl.DataFrame(columns).sort("expected_place", "team")
 
-    @property
-    def _step(self) -> float:
-        """Half a point, or a larger power of two if a team can still gain very many."""
+    @cached_property
+    def _steps(self) -> Floats:
+        """The points that a team can still gain, in halves, or more coarsely if they are very many."""
         most = max(self.standings.awards.max() * self.rest.games.max(), 1)
-        return max(0.5, 2 ** np.ceil(np.log2(most / (BINS - 1))))
+        step = max(0.5, 2 ** np.ceil(np.log2(most / MOST_STEPS)))
+        return np.arange(np.ceil(most / step) + 1) * step
 
 
 @dataclass(frozen=True)

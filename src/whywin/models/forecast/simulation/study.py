@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from whywin.models.forecast.predict import fitted
 from whywin.models.ratings.model import RatingModel
 from whywin.parallel import parallel_map
 
-SHARE_RUNS, MOST_SHARES = 2500, 16
+SHARE_RUNS, MOST_SHARES = 625, 16
 
 Tally = Callable[[int, np.random.Generator], Sequence[Floats]]
 
@@ -59,7 +59,7 @@ class Study:
         parts = parallel_map(
             partial(_share, tally), shares, jobs=self.jobs, scheduler=self.scheduler, label="Simulating"
         )
-        return [np.add.reduce(part) for part in zip(*parts, strict=True)]
+        return [reduce(np.add, part) for part in zip(*parts, strict=True)]
 
 
 def _share(tally: Tally, share: tuple[int, list[int]]) -> Sequence[Floats]:
