@@ -1,9 +1,10 @@
 """The dynamic model's log-loss beside open peers and the closing market: the figures in docs/forecasting.md.
 
-    python studies/forecasts.py [dev|test|other]
+    python studies/forecasts.py [dev|test|other|coverage]
 
 It reads the results and the peers' forecasts in ../shared. Ideas are chosen on `dev`; `test` is for
-reporting. `other` sets the dynamic model against the mixed one on leagues that have no peer's forecasts.
+reporting. `other` sets the dynamic model against the mixed one on leagues that have no peer's forecasts,
+and `coverage` checks its intervals on simulated leagues.
 """
 
 import sys
@@ -13,6 +14,7 @@ import numpy as np
 import polars as pl
 
 import whywin
+from whywin.demo.league import simulate_league
 from whywin.models.forecast.scorecard import without_draws
 from whywin.models.forecast.scoring import log_loss, outcome_of
 
@@ -50,7 +52,9 @@ def losses(league, window, files, options):
     assert both.height == reference.height
     outcome = outcome_of(both.select("home_score", "away_score").to_numpy())
     if league in SOCCER:
-        chances = [both.select(f"^{name}_(home|draw|away)$").to_numpy() for name in ("p", "dixon_coles", "market")]
+        chances = [
+            both.select(f"^{name}_(home|draw|away)$").to_numpy() for name in ("p", "dixon_coles", "market")
+        ]
         return np.stack([log_loss(each, outcome) for each in chances], axis=1)
     home = [both[f"{name}_home"].to_numpy() for name in ("elo", "market")]
     chances = [without_draws(both.select("^p_.*$").to_numpy()), *(np.c_[p, 0 * p, 1 - p] for p in home)]
@@ -87,6 +91,26 @@ def against_the_mixed_model():
         print(f"| {name} | {row} |", flush=True)
 
 
+def coverage(leagues=40):
+    print("| Scores | Seasons | Drift | 95% intervals cover | Squared error, dynamic over mixed |")
+    for scoring, stat in [("goals", "score"), ("goals", None), ("points", None)]:
+        for seasons, drift in [(1, 0.0), (1, 0.3), (4, 0.3)]:
+            covered, squares = [], np.zeros(2)
+            for seed in range(leagues):
+                league = simulate_league(20, scoring=scoring, seasons=seasons, drift=drift, seed=seed)
+                truth = (league.truth["offense"] + league.truth["defense"]).to_numpy()
+                ours = whywin.rate(league.games, "dynamic", stat=stat).strengths
+                last = league.games.in_season(league.games.seasons[-1])
+                mixed = whywin.rate(last, "poisson" if scoring == "goals" else "normal").strengths
+                errors = [each.mean[:-1].sum(axis=1) - (truth - truth.mean()) for each in (ours, mixed)]
+                covered.append(abs(errors[0]) < 1.96 * np.sqrt(ours.blocks[:-1].sum(axis=(1, 2))))
+                squares += np.var(errors, axis=1)
+            name = "goals and shots" if scoring == "goals" and not stat else scoring
+            print(
+                f"| {name} | {seasons} | {drift} | {np.mean(covered):.1%} | {squares[0] / squares[1]:.2f} |"
+            )
+
+
 if __name__ == "__main__":
     (choice,) = sys.argv[1:] or ["test"]
-    against_the_mixed_model() if choice == "other" else against_peers(choice)
+    {"other": against_the_mixed_model, "coverage": coverage}.get(choice, lambda: against_peers(choice))()

@@ -30,7 +30,7 @@ Day = dt.date | str | None
 BASE_RATES, MARKET = "base rates", "market"
 PRICES = ("market_home", "market_draw", "market_away")
 FEWEST_WEEKS = 6  # for a window of our own choosing
-LAST_SEASONS = 3
+LAST_SEASONS, LAST_GAMES = 3, 5000
 RARE_DRAWS = 0.01
 
 
@@ -111,8 +111,8 @@ def backtest(
 ) -> Backtest:
     """Forecasts the games from `start` to `end`, each from those before the Tuesday that precedes it.
 
-    By default it covers the last three seasons, leaving at least a third of the weeks to learn from.
-    `past_odds` lets the dynamic model learn from earlier weeks' odds too. Other options are those of `rate`.
+    By default it covers the last three seasons, up to 5,000 games, and leaves a third of the weeks to learn
+    from. `past_odds` lets the dynamic model learn from earlier weeks' odds too. Other options are `rate`'s.
     """
     fitting = {name: options.pop(name) for name in signature(rate).parameters if name in options}
     games = read_games(source, **options)
@@ -168,7 +168,11 @@ def _window(
         weeks, seasons = (played.unique(by, keep="first", maintain_order=True) for by in ("week", "season"))
         if weeks.height < FEWEST_WEEKS:
             raise MissingDataError(f"A backtest needs at least {FEWEST_WEEKS} weeks of results.")
-        first = max(weeks["date"][weeks.height // 3], seasons["date"].tail(LAST_SEASONS)[0])
+        first = max(
+            weeks["date"][weeks.height // 3],
+            seasons["date"].tail(LAST_SEASONS)[0],
+            played["date"].tail(LAST_GAMES)[0],
+        )
     return played.with_columns(row=np.arange(played.height)), first, last
 
 

@@ -66,6 +66,13 @@ class Calibration(Savable):
         loading[slice(2, None) if self.law.win else slice(2), 0] *= factor
         return replace(self, loading=loading)
 
+    def with_mean(self, values: Floats, moments: Moments) -> Calibration:
+        """Poisson scores add up to `values`, but for a hundred goals' worth of trust in the filter."""
+        if not isinstance(self.law.scores, PoissonScores):
+            return self
+        ratio = (values.sum() + 100) / (self.law.scores.expected(*self.predictors(moments)).sum() + 100)
+        return replace(self, base=np.r_[self.base[:2] + np.log(ratio), self.base[2:]])
+
     def with_draw_share(self, share: float, moments: Moments) -> Calibration:
         sample = moments.at(slice(None, None, 1 + len(moments.mean) // SAMPLE))
         return replace(self, law=self.law.with_draw_share(share, *self.predictors(sample)))
@@ -80,31 +87,28 @@ def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibr
     """From played games, and the moments that each had a week ahead."""
     games, moments = games.tail(RECENT), moments.at(slice(-RECENT, None))
     outcome, known = outcome_of(pair(games, "score")), moments.as_known()
-    start = _plain(scoring, pair(games, scoring.stats[0]), moments)
+    values = pair(games, scoring.stats[0])
+    start = _plain(scoring, values, moments)
     share = _poisson_draw_share(start, outcome, known)
     if share is None:
         start, share = start.with_win(), float((outcome == 1).sum() / (len(outcome) + 1))
     # Any other stat may say much, little or the opposite about who wins.
     deviation = priors.SLOPE_DEVIATION if scoring.stats[0] == "score" else 1.0
     slope = _slope(start.with_draw_share(share, known), outcome, known, deviation)
-    return start.steeper(slope).with_draw_share(share, moments)
+    return start.steeper(slope).with_mean(values, moments).with_draw_share(share, moments)
 
 
 def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
     """The response family's own law, with the noise and the level of scoring that the games showed."""
-    loading, stat = scoring.directions, scoring.stats[0]
-    predictors = scoring.base + moments.mean @ loading.T
+    base, loading, stat = np.full(2, scoring.base), scoring.directions, scoring.stats[0]
     if scoring.poisson:
         noise = np.array([priors.DOUBT_WITH_SHOTS if priors.has_shots(scoring) else 1.0, 1.0])
-        expected = np.exp(predictors + moments.variance * noise @ loading.T**2 / 2).sum()
-        base = scoring.base + np.log((values.sum() + 100) / (expected + 100))
-        return Calibration(
-            np.full(2, base), loading, noise, GameLaw(PoissonScores(draws=priors.DRAWS), None, stat)
-        )
-    errors = (values - predictors) @ np.linalg.inv(loading).T
+        law = GameLaw(PoissonScores(draws=priors.DRAWS), None, stat)
+        return Calibration(base, loading, noise, law).with_mean(values, moments)
+    errors = (values - base - moments.mean @ loading.T) @ np.linalg.inv(loading).T
     noise = ((errors**2 / (1 + moments.variance)).sum(axis=0) + 8) / (len(errors) + 10)
     law = GameLaw(NormalScores(noise=loading * noise @ loading.T), None, stat, scoring.whole)
-    return Calibration(np.full(2, scoring.base), loading, noise, law)
+    return Calibration(base, loading, noise, law)
 
 
 def _poisson_draw_share(start: Calibration, outcome: Ints, known: Moments) -> float | None:

@@ -16,7 +16,8 @@ from whywin.models.result import Savable
 
 NUDGE = 1e-3  # in the log of a hyperparameter, for its derivative
 LONGEST_STEP = 1.0
-ENOUGH = 2.0  # gain in log-likelihood that a last step may still promise
+# The last step is the first that promises less gain in log-likelihood than this, in all or for each game.
+ENOUGH, ENOUGH_PER_GAME = 2.0, 0.001
 MOST_PASSES = 20
 
 
@@ -89,7 +90,7 @@ def learn(design: Design, response: Response, prior: Prior) -> tuple[Tracker, Fl
             step /= max(abs(step).max() / LONGEST_STEP, 1)
         else:
             step /= 3
-        if converged := bool(not free or gradient @ step / 2 < ENOUGH):
+        if converged := bool(not free or gradient @ step / 2 < max(ENOUGH, ENOUGH_PER_GAME * len(slope))):
             break
     step *= converged
     logs, blend = np.split(point + step, [len(free)])

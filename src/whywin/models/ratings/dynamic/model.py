@@ -54,15 +54,8 @@ class DynamicModel(RatingModel):
         """Follows the games with what the forecaster has learned."""
         recipe = forecaster.recipe
         played = results(games, recipe.scoring.stats)
-        read = [
-            f"{side}_{stat}"
-            for stat in ("score", *recipe.scoring.stats)
-            if stat not in DERIVED
-            for side in SIDES
-        ]
-        played = played.select(
-            *dict.fromkeys([*before_kickoff(played, [*recipe.covariates]).columns, *read]), "week"
-        )
+        stats = [stat for stat in ("score", *recipe.scoring.stats) if stat not in DERIVED]
+        played = played.select(*before_kickoff(played, [*recipe.covariates, *stats]).columns, "week")
         fixtures = before_kickoff(games.fixtures, [*recipe.covariates])
         now = standing(forecaster, played, fixtures)
         calibration, tempo = now.calibration, now.tempo.terms["scoring"][0] + 2 * now.tempo.average
@@ -148,14 +141,13 @@ class DynamicModel(RatingModel):
         """Of the active teams."""
         return super().intervals.filter("active").drop("active", "last_game")
 
-    def leaders(self) -> str:
-        return RatingModel.leaders(replace(self, ratings=self.ratings.filter("active")))
+    def headline(self) -> str:
+        return RatingModel.headline(replace(self, ratings=self.ratings.filter("active")))
 
     def summary(self) -> str:
         response, *evidence = self.forecaster.recipe.scoring.stats
-        used = [stat.replace("_", " ") for stat in evidence if stat not in DERIVED] + [
-            "starting quarterbacks"
-        ] * self.forecaster.recipe.players
+        used = [stat.replace("_", " ") for stat in evidence if stat not in DERIVED]
+        used += ["starting quarterbacks"] * self.forecaster.recipe.players
         sentences = [super().summary(), f"It is each team's strength after {self.played['date'][-1]}."]
         if used:
             sentences.append(f"Besides the {response}, it draws on: {', '.join(used)}.")

@@ -61,12 +61,12 @@ MARKET: Beliefs = {
 }
 POINTS_TEMPO: Beliefs = {
     **{name: (median, 0.0) for name, (median, _) in POINTS.items()},
-    "spread": (0.15, 1.0),
-    "drift": (0.013, 0.7),
+    "spread": (0.4, 0.8),
+    "drift": (0.035, 0.8),
     "break_pull": (0.3, 0.0),
-    "break_spread": (0.1, 0.8),
-    "newcomer_spread": (0.15, 0.0),
-    "shared_drift": (0.006, 1.0),
+    "break_spread": (0.22, 0.8),
+    "newcomer_spread": (0.3, 0.0),
+    "shared_drift": (0.02, 1.0),
 }
 GOALS_TEMPO: Beliefs = {
     **POINTS_TEMPO,

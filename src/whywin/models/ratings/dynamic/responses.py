@@ -70,8 +70,11 @@ class Scoring(Savable):
         poisson = bool(whole and lowest[0] >= 0 and 0 < scores.mean() <= MOST_GOALS)
         rooted = (False, *(bool(low >= 0) for low in lowest[1:]))
         contrasts = _contrasts(games, stats, rooted)
-        scale = np.nanstd(contrasts, axis=0)
         center = np.nanmean(contrasts, axis=0) * [0, 1]
+        # At a neutral site it must not matter which side is listed first, so only other games have an edge.
+        hosted = ~games["neutral"].to_numpy()[:, None, None] & np.isfinite(contrasts) & [True, False]
+        edge = np.sum(contrasts, axis=0, where=hosted) / hosted.sum(axis=0).clip(1)
+        scale = np.sqrt(np.nanmean((contrasts - center - edge * hosted) ** 2, axis=0))
         return cls(tuple(stats), whole, poisson, rooted, center, np.where(scale > 0, scale, 1.0))
 
     @property

@@ -16,6 +16,8 @@ from whywin.models.ratings.dynamic.schedule import REGULAR
 from whywin.models.ratings.dynamic.table import by_team, extended
 from whywin.models.ratings.strengths import Strengths
 
+YEAR = 365
+MOST_JOINT = 200  # teams whose covariances with each other are kept
 NEWCOMER = ""  # the name of no team
 # Offense adds to a side's own predictor, and defense takes from the other's.
 HOME, AWAY = np.array([[1.0, 0.0], [0.0, -1.0]]), np.array([[0.0, -1.0], [1.0, 0.0]])
@@ -46,31 +48,42 @@ class Standing(NamedTuple):
 
 def standing(forecaster: Forecaster, played: pl.DataFrame, fixtures: pl.DataFrame) -> Standing:
     """Each active team, and one newcomer, is read off a game that is added for the purpose."""
-    recipe, teams = forecaster.recipe, _teams(played, fixtures)
+    coming = fixtures.filter(pl.col("date") >= played["date"][-1])
+    recipe, teams = forecaster.recipe, _teams(played, coming)
     active = teams.filter("active")
     probes = pl.concat(
         [active, active.sort(pl.col("^(tier|last_game)$")).tail(1).with_columns(team=pl.lit(NEWCOMER))]
     )
-    schedule = recipe.schedule(extended(played, probes.with_columns(home="team", away="team")))
+    probes = probes.with_columns(home="team", away="team", date=pl.lit(coming["date"].min(), pl.Date))
+    schedule = recipe.schedule(extended(played, probes))
     margin = _ending(forecaster.margin, *recipe.margin(schedule))
     tempo = _ending(forecaster.tempo, *recipe.tempo(schedule, margin.past[0]))
-    position = np.r_[np.where(teams["active"], np.cumsum(teams["active"].to_numpy()) - 1, -1), -1]
-    # Newcomers share what is known of a typical one, but each has its own surprise in store.
-    apart = (position[:, None] != position) | np.eye(len(position), dtype=bool)
     past = Moments(*np.stack([margin.past, tempo.past], axis=-1)[:, : played.height])
     calibration = calibrate(recipe.scoring, played, past)
-    to_effects = calibration.loading[:2] * [[1], [-1]]
-    mean = np.c_[margin.mean, tempo.mean][position] @ to_effects.T
-    both = np.stack([end.covariance[np.ix_(position, position)] * apart for end in (margin, tempo)])
-    covariance = np.einsum("ap,ptu,bp->taub", to_effects * calibration.noise, both, to_effects)
-    # Any further predictor is a multiple of the difference between the first two.
-    further = np.outer(calibration.loading[2:, 0], [0.5, -0.5]) / calibration.loading[0, 0]
-    loadings = (np.vstack([side, further @ side]) for side in (HOME, AWAY))
-    strengths = Strengths(tuple(teams["team"]), mean, covariance, *loadings)
+    strengths = _strengths(teams, calibration, margin, tempo)
     return Standing(teams.select("team", "last_game", "active"), strengths, calibration, margin, tempo)
 
 
-def _teams(played: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
+def _strengths(teams: pl.DataFrame, calibration: Calibration, *endings: Ending) -> Strengths:
+    """As offense and defense. Inactive teams take the newcomer's place, the last, each for itself."""
+    active = teams["active"].to_numpy()
+    place = np.r_[np.where(active, active.cumsum() - 1, -1), -1]
+    to_effects = calibration.loading[:2] * [[1], [-1]]
+    mean = np.stack([end.mean[place] for end in endings], axis=1) @ to_effects.T
+    products = np.einsum("ap,bp,p->pab", to_effects, to_effects, calibration.noise)
+    if len(place) > MOST_JOINT:
+        covariance = np.einsum("pt,pab->tab", [end.covariance[place, place] for end in endings], products)
+    else:
+        apart = (place[:, None] != place) | np.eye(len(place), dtype=bool)
+        joint = [end.covariance[np.ix_(place, place)] * apart for end in endings]
+        covariance = np.einsum("ptu,pab->taub", joint, products)
+    # Any further predictor is a multiple of the difference between the first two.
+    further = np.outer(calibration.loading[2:, 0], [0.5, -0.5]) / calibration.loading[0, 0]
+    loadings = (np.vstack([side, further @ side]) for side in (HOME, AWAY))
+    return Strengths(tuple(teams["team"]), mean, covariance, *loadings)
+
+
+def _teams(played: pl.DataFrame, coming: pl.DataFrame) -> pl.DataFrame:
     """Each team, by name, with the season and league of its next game, or else its league's latest."""
     place = pl.col("^(season|league|tier)$")
     league = "league" if "league" in played else pl.lit(0)
@@ -85,17 +98,21 @@ def _teams(played: pl.DataFrame, fixtures: pl.DataFrame) -> pl.DataFrame:
         .sort("last_game", "team")
         .with_columns(latest=pl.col("season").last().over(league), end=pl.col("last_game").max().over(league))
     )
-    current, idle = (
-        pl.col("season") == pl.col("latest"),
-        (pl.col("end") - pl.col("last_game")).dt.total_days(),
-    )
-    just_opened = current.sum().over(league) < 0.8 * (idle < 300).sum().over(league) - 3
-    allowed = pl.when(pl.col("games") < REGULAR).then(1500).when(just_opened).then(300).otherwise(0)
-    league_goes_on = (pl.col("end").max() - pl.col("end")).dt.total_days() < 400
+    current = pl.col("season") == pl.col("latest")
+    idle = (pl.col("end") - pl.col("last_game")).dt.total_days()
+    # A team that has yet to play this season counts while many others haven't, or where games are few.
+    just_opened = current.sum().over(league) < 0.7 * (idle < YEAR).sum().over(league)
+    allowed = pl.when(pl.col("games") < REGULAR).then(4 * YEAR).when(just_opened).then(YEAR).otherwise(0)
+    league_goes_on = (pl.col("end").max() - pl.col("end")).dt.total_days() < YEAR
     teams = teams.with_columns(active=(current | (idle < allowed)) & league_goes_on, season="latest")
-    coming = by_team(fixtures.filter(pl.col("date") >= played["date"][-1]))
-    coming = coming.unique("team", keep="first").select("team", place, active=True)
-    return teams.update(coming, on="team").sort("team")
+    next_games = by_team(coming).unique("team", keep="first").select("team", place, active=True)
+    teams = teams.with_columns(listed=pl.col("team").is_in(next_games["team"].to_list()))
+    teams = teams.update(next_games, on="team")
+    # Where most teams have fixtures in a new season, the others have left.
+    renewed = (pl.col("season") != pl.col("latest")).sum().over(league) > 0.7 * pl.col("active").sum().over(
+        league
+    )
+    return teams.with_columns(active=pl.col("active") & (pl.col("listed") | ~renewed)).sort("team")
 
 
 def _ending(tracker: Tracker, design: Design, response: Response) -> Ending:

@@ -49,9 +49,9 @@ def with_weeks(played: pl.DataFrame) -> pl.DataFrame:
     return played.sort("date", maintain_order=True).with_columns(week=WEEK)
 
 
-def before_kickoff(games: pl.DataFrame, covariates: Sequence[str] = ()) -> pl.DataFrame:
-    """The columns that a forecast may use."""
-    extra = [f"{prefix}{name}" for name in covariates for prefix in ("", "home_", "away_")]
+def before_kickoff(games: pl.DataFrame, also: Sequence[str] = ()) -> pl.DataFrame:
+    """The columns that any forecast may use, and `also` these single columns or pairs."""
+    extra = [f"{prefix}{name}" for name in also for prefix in ("", "home_", "away_")]
     known = games.select(pl.col(BEFORE_KICKOFF)).columns
     return games.select(name for name in games.columns if name in known or name in extra)
 

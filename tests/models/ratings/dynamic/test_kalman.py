@@ -1,0 +1,117 @@
+"""The filter against Gaussian conditioning done by hand, and the parts that lay out its states."""
+
+import datetime as dt
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from whywin.demo.league import simulate_league
+from whywin.models.ratings.dynamic import kalman, priors
+from whywin.models.ratings.dynamic.design import MARGIN, margin_design
+from whywin.models.ratings.dynamic.responses import Scoring, evidence
+from whywin.models.ratings.dynamic.schedule import WEEK, Change, _slots, schedule_of
+from whywin.models.ratings.dynamic.stakes import races
+from whywin.models.ratings.dynamic.table import with_weeks
+
+DYNAMICS = {name: median for name, (median, _) in priors.POINTS.items()}
+
+
+def covariance_by_hand(games, weeks, seasons):
+    """Of the noiseless margins, from the model's definition: levels, form and a drifting home edge."""
+    d, clock = DYNAMICS, np.r_[0, np.diff(weeks).clip(max=4).cumsum()]
+    level, form = np.zeros((2, len(weeks), len(weeks)))
+    level[0, 0], form[0, 0] = d["spread"] ** 2, d["form"] ** 2
+    for now in range(1, len(weeks)):
+        elapsed, new = clock[now] - clock[now - 1], seasons[now] != seasons[now - 1]
+        keep, fade = np.exp(-d["break_pull"] * new), np.exp(-elapsed / d["form_weeks"] - d["form_pull"] * new)
+        level[now, :now] = level[:now, now] = keep * level[now - 1, :now]
+        level[now, now] = keep**2 * (level[now - 1, now - 1] + d["drift"] ** 2 * elapsed)
+        level[now, now] += new * d["break_spread"] ** 2
+        form[now, :now] = form[:now, now] = fade * form[now - 1, :now]
+        form[now, now] = d["form"] ** 2
+    home_edge = 0.1**2 + d["shared_drift"] ** 2 * np.minimum.outer(clock, clock)
+    step = np.searchsorted(weeks, games.played.select(WEEK).to_series())
+    signs = np.eye(len(games.teams))[games.sides[:, 0]] - np.eye(len(games.teams))[games.sides[:, 1]]
+    return signs @ signs.T * (level + form)[np.ix_(step, step)] + home_edge[np.ix_(step, step)]
+
+
+@pytest.mark.parametrize("batch", [2, 64])
+def test_each_week_is_the_exact_conditional_distribution(monkeypatch, batch):
+    monkeypatch.setattr(kalman, "TAILS", 0.0)
+    monkeypatch.setattr(kalman, "BATCH", batch)
+    games = simulate_league(6, scoring="points", seasons=2, seed=1).games
+    table = with_weeks(games.played).with_columns(home_twice=2 * pl.col("home_score"), away_twice=0.0)
+    scoring = Scoring.of(table, ["score", "twice"])
+    design, response = margin_design(schedule_of(table, False), True), scoring.response(table, MARGIN)
+    firsts = table.unique("week", keep="first", maintain_order=True)
+    prior = covariance_by_hand(games, firsts["week"].to_numpy(), firsts["season"])
+    readings = np.c_[games.pair() @ [1, -1] / scoring.scale[0, 0], response.stats]
+    for week in kalman.weeks(design, response, [DYNAMICS, {**DYNAMICS, "drift": 0.2}]):
+        past = slice(week.rows.start)
+        gain = prior[week.rows, past] @ np.linalg.inv(prior[past, past] + np.eye(past.stop))
+        mean, covariance = week.belief.mean[0], week.belief.covariance[0]
+        assert week.loadings @ mean == pytest.approx(0.22 + gain @ (readings[past] - 0.22))
+        expected = prior[week.rows, week.rows] - gain @ prior[past, week.rows]
+        assert week.loadings @ covariance @ week.loadings.T == pytest.approx(expected)
+
+
+def test_a_poisson_response_has_the_slope_and_information_of_its_likelihood():
+    table = simulate_league(6).games.played
+    response, z, h = Scoring.of(table, ["score"]).response(table, MARGIN), np.linspace(-1, 1, 30), 1e-4
+    below, (at, slope, information), above = (response.terms(z + shift, slice(None)) for shift in (-h, 0, h))
+    assert slope == pytest.approx((above[0] - below[0]) / (2 * h), abs=1e-6)
+    assert information == pytest.approx((2 * at - above[0] - below[0]) / h**2, abs=1e-5)
+
+
+def test_weeks_begin_on_tuesday():
+    days = pl.DataFrame({"date": [dt.date(year, 9, day) for year in (1888, 2023) for day in (3, 4, 5, 11)]})
+    weekday, new = days["date"].dt.weekday(), days.select(WEEK).to_series().diff() != 0
+    assert weekday.to_list() == [1, 2, 3, 2, 7, 1, 2, 1]
+    assert new[1:].to_list() == [True, False, True, True, False, True, False]
+
+
+@given(st.lists(st.tuples(st.integers(0, 20), st.integers(0, 8)), min_size=1))
+def test_slots_are_never_shared_and_never_wasted(spans):
+    stays = sorted((first, first + length) for first, length in spans)
+    slots = _slots(stays)
+    present = [
+        [slot for slot, (a, b) in zip(slots, stays, strict=True) if a <= step <= b] for step in range(30)
+    ]
+    assert all(len(set(some)) == len(some) for some in present)
+    assert slots.max() + 1 == max(map(len, present))
+
+
+def test_a_team_that_misses_a_season_leaves_its_slot_and_joins_anew():
+    table = simulate_league(10, seasons=3).games.played
+    swap = pl.when(pl.col("season") == "2022").then(pl.col("home", "away").replace("Alder Rovers", "New"))
+    teams = schedule_of(with_weeks(table.with_columns(swap.otherwise(pl.col("home", "away")))), False).teams
+    counts = dict(teams.changes["change"].value_counts().rows())
+    assert (teams.size, counts) == (10, {Change.FOUNDS: 10, Change.JOINS: 2, Change.RETURNS: 18})
+
+
+def test_races_follow_the_table_in_the_last_rounds_only():
+    table = with_weeks(simulate_league(20, seed=2).games.played)
+    bottom, top = (term.values for term in races(schedule_of(table, False)))
+    assert not (bottom | top)[:320].any()
+    points = {}
+    for home, away, scored, conceded in table[:370].select("home", "away", "home_score", "away_score").rows():
+        for team, margin in ((home, scored - conceded), (away, conceded - scored)):
+            points[team] = points.get(team, 0) + (3 if margin > 0 else margin == 0)
+    line = sorted(points.values())[2]
+    expected = [
+        [abs(points[team] - line) <= 1 for team in game] for game in table[370:].select("home", "away").rows()
+    ]
+    assert bottom[370:].tolist() == expected
+
+
+def test_prices_are_never_taken_for_stats():
+    names = ["shots", "odds", "spread_odds", "win_prob", "moneyline", "rest", "offsides", "constant"]
+    columns = {
+        f"{side}_{name}": [float(side == "home" and name != "constant")]
+        for name in names
+        for side in ("home", "away")
+    }
+    assert evidence(pl.DataFrame(columns), names) == ["shots", "offsides"]
