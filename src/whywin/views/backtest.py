@@ -34,12 +34,14 @@ def chart(backtest: Backtest) -> alt.LayerChart:
     diagonal = alt.Chart(pl.DataFrame({"share": [0.0, 1.0]})).mark_line(
         color=GRAY, strokeDash=[4, 4], strokeWidth=1
     )
-    return alt.layer(
-        base.mark_rule(strokeWidth=2, opacity=0.45).encode(
-            alt.Y("low:Q", title="How often it happened", scale=SHARE, axis=PERCENT), alt.Y2("high:Q")
-        ),
-        diagonal.encode(x="share:Q", y="share:Q"),
-        base.mark_circle(size=70, opacity=1).encode(y="observed_share:Q"),
+    return alt.LayerChart(
+        layer=[
+            base.mark_rule(strokeWidth=2, opacity=0.45).encode(
+                alt.Y("low:Q", title="How often it happened", scale=SHARE, axis=PERCENT), alt.Y2("high:Q")
+            ),
+            diagonal.encode(x="share:Q", y="share:Q"),
+            base.mark_circle(size=70, opacity=1).encode(y="observed_share:Q"),
+        ]
     )
 
 

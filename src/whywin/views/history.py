@@ -68,9 +68,11 @@ def _bands(rows: pl.DataFrame, *color: alt.Color) -> alt.LayerChart:
         *color,
     )
     tooltip = ["team:N", alt.Tooltip("utcyearmonthdate(date):T", title="date"), *numbers]
-    return alt.layer(
-        base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title="Rating"), alt.Y2("high:Q")),
-        alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(y=alt.datum(0)),
-        base.mark_line(strokeWidth=2).encode(y="rating:Q"),
-        base.mark_circle(size=80, opacity=0).encode(y="rating:Q", tooltip=tooltip),
+    return alt.LayerChart(
+        layer=[
+            base.mark_area(opacity=0.13).encode(alt.Y("low:Q", title="Rating"), alt.Y2("high:Q")),
+            alt.Chart(pl.DataFrame({"zero": [0]})).mark_rule(color=GRAY).encode(y=alt.datum(0)),
+            base.mark_line(strokeWidth=2).encode(y="rating:Q"),
+            base.mark_circle(size=80, opacity=0).encode(y="rating:Q", tooltip=tooltip),
+        ]
     )

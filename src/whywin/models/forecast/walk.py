@@ -37,9 +37,8 @@ def plan(
     """The model's name, and the work that forecasts these games from `start` on. `options` are `rate`'s."""
     name, stat, covariate = model_name(model), listed(options.get("stat")), listed(options.get("covariate"))
     name = "dynamic" if past_odds and name == "auto" else name
-    settings = Settings(
-        **{key: value for key, value in options.items() if key != "stat"} | {"covariate": covariate}
-    )
+    shaping: dict[str, Any] = {**options, "covariate": covariate}
+    settings = Settings(**{key: value for key, value in shaping.items() if key != "stat"})
     first_week = games.filter(pl.col("date") >= start)["week"][0]
     if is_dynamic(Games(games), name, stat, settings):
         stats, covariates = chosen_names(Games(games), stat, covariate)

@@ -140,30 +140,33 @@ def test_a_quarterback_carries_his_own_worth():
         home_score=pl.col("home_score") - 8 * backup,
     )
     model = whywin.rate(games)
+    hosts = pl.DataFrame({"home": model.strengths.teams[1:], "away": model.strengths.teams[0]})
     starter, second = (
-        model.predict("Alder Rovers", "Birch United", home_quarterback=f"Alder Rovers {number}")
-        for number in (1, 2)
+        model.forecast(hosts.with_columns(home_quarterback=pl.col("home") + number)).forecasts[
+            "expected_margin"
+        ]
+        for number in (" 1", " 2")
     )
-    assert 5 < starter.expected_margin - second.expected_margin < 11
+    assert 5 < (starter - second).mean() < 11
 
 
 def test_rest_and_a_users_covariates_count():
     games, _ = drifting(3)
-    rng = np.random.default_rng(0)
+    rng, tired = np.random.default_rng(0), pl.col("home_rest") == 1
     games = games.with_columns(
         home_rest=rng.choice([1, 3], games.height), away_rest=3, wind=rng.normal(10, 4, games.height),
         home_absent=rng.integers(0, 4, games.height), away_absent=rng.integers(0, 4, games.height),
     ).with_columns(
-        home_score=pl.col("home_score") - 4 * (pl.col("home_rest") == 1) - 2 * pl.col("home_absent") - pl.col("wind"),
+        home_score=pl.col("home_score") - 4 * tired - 2 * pl.col("home_absent") - pl.col("wind"),
         away_score=pl.col("away_score") - 2 * pl.col("away_absent") - pl.col("wind"),
     )  # fmt: skip
     model = whywin.rate(games, covariate=["absent", "wind"])
     usual = {"home_rest": 3, "home_absent": 0, "away_absent": 0, "wind": 5}
-    base, tired, short, windy = (
+    base, weary, short, windy = (
         model.predict("Alder Rovers", "Birch United", **usual | change)
         for change in ({}, {"home_rest": 1}, {"home_absent": 3}, {"wind": 15})
     )
-    assert 2 < base.expected_margin - tired.expected_margin < 5
+    assert 2 < base.expected_margin - weary.expected_margin < 5
     assert base.expected_margin - short.expected_margin == pytest.approx(6, abs=1.5)
     assert base.home_expected - windy.home_expected == pytest.approx(10, abs=2)
 

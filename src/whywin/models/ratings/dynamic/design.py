@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,7 +25,7 @@ class Term(NamedTuple):
     """A state that all games share. `values` is (games, 2), by side; `own` counts it in a team's rating."""
 
     name: str
-    values: Floats
+    values: Floats | Bools
     mean: float
     deviation: float
     own: bool = False
@@ -74,7 +74,7 @@ class Design:
         count = len(slots) * (1 + by_side)
         cells = slots.reshape(count, -1) + np.arange(0, count * size, size)[:, None]
         signed = weights if by_side else weights * [[1], [self.sign]]
-        loadings = np.bincount(cells.ravel(), signed.ravel(), count * size).reshape(count, size)
+        loadings: Any = np.bincount(cells.ravel(), signed.ravel(), count * size).reshape(count, size)
         return loadings * self.own if by_side else loadings
 
 

@@ -64,7 +64,8 @@ def _positions(schedule: Schedule, round_robin: bool) -> Position:
     for (league, _), season in sides.group_by("league", "season", maintain_order=True):
         week, team = (season[name].rank("dense").to_numpy() - 1 for name in ("step", "team"))
         totals = np.zeros((2, week.max() + 2, team.max() + 1))
-        np.add.at(totals, (slice(None), week + 1, team), season.select("points", "played").to_numpy().T)
+        for total, name in zip(totals, ("points", "played"), strict=True):
+            np.add.at(total, (week + 1, team), season[name].to_numpy())
         points, played = totals.cumsum(axis=1)
         seen = (played > 0).sum(axis=1)
         length = np.maximum(lengths.get(league, 0), 2 * (seen - 1) * round_robin)[week]
