@@ -133,3 +133,19 @@ def test_what_unpacks_to_gigabytes_is_refused_in_little_memory(tmp_path):
     *messages, peak_kilobytes = done.stdout.splitlines()
     assert ["beyond the limit" in message for message in messages] == [True] * 3
     assert int(peak_kilobytes) < 250_000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_a_parquet_file_that_unpacks_to_a_gigabyte_is_refused_before_it_is_loaded(tmp_path):
+    names = pl.LazyFrame({"home": range(100_000)}).select(pl.col("home").cast(pl.String).str.pad_end(12_000))
+    names.sink_parquet(path := tmp_path / "long.parquet", row_group_size=5_000)
+    done = subprocess.run([sys.executable, "-c", MEASURED, path], capture_output=True, text=True, check=True)
+    message, peak_kilobytes = done.stdout.splitlines()
+    assert "beyond the limit of 200 MB" in message
+    assert int(peak_kilobytes) < 600_000
+
+
+def test_a_long_parquet_file_is_read_whole():
+    content = io.BytesIO()
+    pl.DataFrame({"n": range(12_345)}).write_parquet(content, row_group_size=1_000)
+    assert read_table(("n.parquet", content.getvalue()))["n"].to_list() == list(map(str, range(12_345)))

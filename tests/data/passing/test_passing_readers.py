@@ -54,7 +54,7 @@ def test_other_ways_to_write_the_same_touches(tmp_path, change):
 
 
 def test_names_that_nearly_match_get_a_note(tmp_path):
-    assert "Bea; Béa." in whywin.read_possessions(written(tmp_path, TOUCHES.replace("bea ", "Béa"))).notes[0]
+    assert "(Bea, Béa)" in whywin.read_possessions(written(tmp_path, TOUCHES.replace("bea ", "Béa"))).notes[0]
 
 
 def test_optional_columns_order_the_touches_and_give_lineups():

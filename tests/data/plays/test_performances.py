@@ -150,7 +150,7 @@ def test_values_become_states_by_the_players_own_spread():
     [
         ("Reds,9,3,Ann,2", "row 9: state 2 is not -1, 0 or 1"),
         ("Reds,9,3,Ann,low", "row 9: state 'low' is not clearly a number"),
-        ("Reds,9,3,,1", "row 9: player is empty"),
+        ("Reds,9,3,,1", "row 9: player is blank"),
         ("Reds,09,2.0,Bea,0", "row 9: Bea has a second, different row"),
     ],
 )

@@ -1,23 +1,19 @@
 """Counts of passes between pairs of players: the NBA's PlayerDashPtPass, or passer, receiver and passes."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
-from whywin.data.passing.detect import (
-    DASHBOARD,
-    KNOWN,
-    PLAIN_PASSES,
-    distinct_parts,
-    headers,
-    renamed,
-)
-from whywin.data.tables.cells import as_numbers, counts, numbers, refuse, require
-from whywin.data.tables.documents import is_document
-from whywin.data.tables.read import FILE, TableSource, raw_table, stack
-from whywin.data.tables.sources import File
+from whywin.data.passing.detect import DASHBOARD, KNOWN, PLAIN_PASSES
+from whywin.data.tables.bundles import bundled
+from whywin.data.tables.cells import as_numbers, counts, numbers, padded, refuse, require
+from whywin.data.tables.clutter import with_keys
+from whywin.data.tables.documents import document_table
+from whywin.data.tables.headers import match_columns
+from whywin.data.tables.named import renamed
+from whywin.data.tables.read import FILE, TableSource, distinct_parts, raw_table, stack
+from whywin.data.tables.sources import File, is_json
 from whywin.errors import InputError
 
 PAIR = ["team", "passer_id", "passer", "receiver_id", "receiver"]
@@ -39,7 +35,7 @@ def read_passes(*sources: TableSource | PassCounts) -> PassCounts:
     tables = [source.table for source in sources if isinstance(source, PassCounts)]
     dashboards, plain = [], []
     for table in _raw_tables([source for source in sources if not isinstance(source, PassCounts)]):
-        if "teammate" in headers(table.columns, DASHBOARD):
+        if "teammate" in match_columns(table.columns, DASHBOARD):
             dashboards.append(renamed(table, DASHBOARD))
         elif table.height:  # the NBA answers with an empty table for a player without passes
             require(table := renamed(table, PLAIN_PASSES), "passer", "receiver", "passes")
@@ -51,38 +47,21 @@ def read_passes(*sources: TableSource | PassCounts) -> PassCounts:
 
 
 def _raw_tables(sources: list[TableSource]) -> Iterator[pl.DataFrame]:
-    for part in distinct_parts(sources):
-        if isinstance(part, File) and is_document(part):
-            yield from (
-                raw_table(frame, KNOWN).with_columns(pl.lit(part.name).alias(FILE)) for frame in _sets(part)
-            )
-        else:
+    for part in bundled(distinct_parts(sources)):
+        if not (isinstance(part, File) and is_json(part.content)):
             yield raw_table(part, KNOWN)
-
-
-def _sets(file: File) -> list[pl.DataFrame]:
-    try:
-        sets = json.loads(file.content)["resultSets"]
-        return [
-            pl.DataFrame(each["rowSet"], each["headers"], orient="row", infer_schema_length=None)
-            for each in sets
-        ]
-    except (ValueError, LookupError, TypeError, pl.exceptions.PolarsError):
-        raise InputError(
-            f"{file.name} is cut short, or not a PlayerDashPtPass answer. Download it again."
-        ) from None
+        elif (cells := document_table(part, KNOWN)).height:
+            yield raw_table(cells, KNOWN).with_columns(pl.lit(part.name).alias(FILE))
 
 
 def _plain(cells: pl.DataFrame) -> pl.DataFrame:
-    for column in ("passer", "receiver"):
-        refuse(cells, pl.col(column).is_null(), f"{column} is blank. Fill it in, or remove the row.")
-    return _by_pair(_with_counts(cells), [])
+    return _by_pair(_with_counts(with_keys(cells, ["passer", "receiver"], notes=[])), [])
 
 
 def _dashboard(cells: pl.DataFrame) -> pl.DataFrame:
     """In a row of passes received, the file's own player is the receiver. Averages per game become totals."""
     require(cells, "player", "teammate", "direction", "passes")
-    cells = _with_counts(_padded(cells, list(DASHBOARD)))
+    cells = _with_counts(padded(cells, list(DASHBOARD)))
     made = pl.col("direction").str.to_lowercase() == "made"
     averaged = (PASSES % 1 != 0).any().over(FILE)
     own, other = _first_last(pl.col("player_name")), _first_last(pl.coalesce("to", "from"))
@@ -105,17 +84,13 @@ def _with_counts(cells: pl.DataFrame) -> pl.DataFrame:
     if passes.has_nulls() or (passes % 1 != 0).any():
         passes = numbers(cells, "passes")
     refuse(cells, passes.fill_null(-1) < 0, "passes is blank or negative. Give a count of 0 or more.")
-    return cells.with_columns(passes, as_numbers(_padded(cells, ["assists"])["assists"]))
+    return cells.with_columns(passes, as_numbers(padded(cells, ["assists"])["assists"]))
 
 
 def _by_pair(rows: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     ids = pl.col("passer_id", "receiver_id").cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
-    pairs = _padded(rows, PAIR).with_columns(ids).group_by(*PAIR, *keys, maintain_order=True)
+    pairs = padded(rows, PAIR).with_columns(ids).group_by(*PAIR, *keys, maintain_order=True)
     return pairs.agg(PASSES.sum(), pl.when(pl.col("assists").count() > 0).then(pl.sum("assists")))
-
-
-def _padded(cells: pl.DataFrame, columns: list[str]) -> pl.DataFrame:
-    return cells.with_columns(pl.lit(None, pl.String).alias(name) for name in columns if name not in cells)
 
 
 def _first_last(name: pl.Expr) -> pl.Expr:

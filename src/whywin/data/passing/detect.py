@@ -1,61 +1,52 @@
 """Which kind of passing data a file holds, from its first bytes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Literal
 
-import polars as pl
-
-from whywin.data.tables.delimited import HEAD_BYTES
-from whywin.data.tables.documents import is_document
-from whywin.data.tables.headers import squeezed
-from whywin.data.tables.read import FILE, ROW, TableSource, header_of, parts
-from whywin.data.tables.sources import File
+from whywin.data.tables.headers import match_columns, squeezed, vocabulary
+from whywin.data.tables.read import TableSource, header_of, parts
+from whywin.data.tables.sources import HEAD_BYTES, File, is_json, is_markup
 from whywin.errors import InputError
 
 Layout = Literal["passes", "touches", "tracking", "soccer"]
-Spellings = Mapping[str, tuple[str, ...]]
 
-BLANK = b"\xef\xbb\xbf \t\r\n"
-TEAM = ("team", "teamabbreviation", "teamname", "club", "side")
-TOUCHES: Spellings = {
+TEAM = "team team_abbreviation team_name club side"
+TOUCHES = {
     "team": TEAM,
-    "game": ("game", "gameid", "match", "matchid"),
-    "possession": ("possession", "possessionid", "possessionnumber", "poss", "play", "playid", "round"),
-    "player": ("player", "playername", "holder", "name", "playerid"),
-    "points": ("points", "pts", "point", "goals", "score"),
-    "player_id": ("playerid",),
-    "touch": ("touch", "touchnumber", "order", "step"),
-    "period": ("period", "quarter", "half"),
-    "date": ("date", "gamedate", "matchdate"),
-    "season": ("season",),
-    "won": ("won", "win", "wl"),
-    "lineup": ("lineup",),
+    "game": "game game_id match match_id date game_date match_date",
+    "possession": "possession possession_id possession_number poss play play_id round rally",
+    "player": "player player_name holder name player_id",
+    "points": "points pts point goals score",
+    "player_id": "player_id",
+    "touch": "touch touch_number order step",
+    "period": "period quarter half set",
+    "date": "date game_date match_date",
+    "season": "season",
+    "won": "won win wl",
+    "lineup": "lineup",
 }
-PLAIN_PASSES: Spellings = {
-    "passer": ("passer", "passername", "from", "passerid"),
-    "receiver": ("receiver", "receivername", "recipient", "to", "receiverid"),
-    "assists": ("assists", "ast"),
-    "passer_id": ("passerid",),
-    "receiver_id": ("receiverid",),
-    "passes": ("passes", "pass", "count", "n"),
-    "team": TEAM,
-}
-DASHBOARD: Spellings = {
-    "player": ("playerid",),
-    "teammate": ("passteammateplayerid",),
-    "passes": ("pass",),
-    "direction": ("passtype",),
-    "games": ("g",),
-    "assists": ("ast",),
-    "player_name": ("playernamelastfirst",),
-    "to": ("passto",),
-    "from": ("passfrom",),
+PLAIN_PASSES = {
+    "passer": "passer passer_name from passer_id",
+    "receiver": "receiver receiver_name recipient to receiver_id",
+    "passes": "passes pass count n",
+    "assists": "assists ast",
+    "passer_id": "passer_id",
+    "receiver_id": "receiver_id",
     "team": TEAM,
 }
-KNOWN = frozenset(
-    word for layout in (TOUCHES, PLAIN_PASSES, DASHBOARD) for row in layout.values() for word in row
-)
+DASHBOARD = {
+    "player": "player_id",
+    "teammate": "pass_teammate_player_id",
+    "passes": "pass",
+    "direction": "pass_type",
+    "games": "g",
+    "assists": "ast",
+    "player_name": "player_name_last_first",
+    "to": "pass_to",
+    "from": "pass_from",
+    "team": TEAM,
+}
+KNOWN = vocabulary(TOUCHES, PLAIN_PASSES, DASHBOARD)
 
 # What the start of each provider's file holds: its events first, then the file of lineups that they need.
 SOCCER: dict[str, tuple[bytes, ...]] = {
@@ -69,8 +60,8 @@ SOCCER: dict[str, tuple[bytes, ...]] = {
 def passing_layout(source: TableSource) -> Layout | None:
     """Of a file, an archive's first file or a frame. None for play-by-play and for all else."""
     try:
-        part = next(parts(source, head=HEAD_BYTES))
-        if isinstance(part, File) and (is_document(part) or part.content[:99].lstrip(BLANK).startswith(b"<")):
+        part = next(parts(source, head=True))
+        if isinstance(part, File) and (is_json(part.content) or is_markup(part.content)):
             return _document_layout(part.content)
         return _table_layout(tuple(header_of(part, KNOWN)))
     except (InputError, StopIteration):
@@ -86,32 +77,6 @@ def soccer_role(content: bytes) -> tuple[str, int] | None:
     return next(roles, None)
 
 
-def headers(names: Collection[str], spellings: Spellings) -> dict[str, str]:
-    """For each of our names that a header has, the column that holds it."""
-    given = {squeezed(name): name for name in reversed(list(names)) if name not in (FILE, ROW)}
-    found = {ours: [given[word] for word in words if word in given] for ours, words in spellings.items()}
-    return {ours: columns[0] for ours, columns in found.items() if columns}
-
-
-def distinct_parts(sources: Iterable[TableSource]) -> Iterator[File | pl.DataFrame]:
-    """The single files and frames of the sources. A file that comes twice counts once."""
-    seen = set()
-    for part in (part for source in sources for part in parts(source)):
-        mark = hash(part.content) if isinstance(part, File) else object()
-        if mark not in seen:
-            seen.add(mark)
-            yield part
-
-
-def distinct_files(sources: Iterable[TableSource]) -> Iterator[File]:
-    return (part for part in distinct_parts(sources) if isinstance(part, File))
-
-
-def renamed(table: pl.DataFrame, spellings: Spellings) -> pl.DataFrame:
-    """A raw table's columns under a layout's names."""
-    return table.select(FILE, ROW, **headers(table.columns, spellings))
-
-
 def _document_layout(head: bytes) -> Layout | None:
     if b"PASS_TEAMMATE_PLAYER_ID" in head:
         return "passes"
@@ -122,9 +87,8 @@ def _document_layout(head: bytes) -> Layout | None:
 
 @cache
 def _table_layout(names: tuple[str, ...]) -> Layout | None:
-    if "teammate" in headers(names, DASHBOARD) or {"passer", "receiver"} <= set(headers(names, PLAIN_PASSES)):
+    passes, touches = (set(match_columns(names, layout)) for layout in (PLAIN_PASSES, TOUCHES))
+    if "teammate" in match_columns(names, DASHBOARD) or {"passer", "receiver"} <= passes:
         return "passes"
     play_by_play = {"h1", "eventtype", "actiontype"} & set(map(squeezed, names))
-    return (
-        "touches" if {"possession", "player"} <= set(headers(names, TOUCHES)) and not play_by_play else None
-    )
+    return "touches" if {"possession", "player"} <= touches and not play_by_play else None

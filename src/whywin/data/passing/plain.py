@@ -4,14 +4,18 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from whywin.data.names import name_key
-from whywin.data.passing.detect import KNOWN, TOUCHES, distinct_parts, renamed
+from whywin.data.names import name_key, unpadded, unpunctuated
+from whywin.data.passing.detect import TOUCHES
 from whywin.data.passing.possessions import Possessions
-from whywin.data.passing.touches import from_touches, ids_of, nobody
-from whywin.data.plays.feed import ids_for
-from whywin.data.tables.cells import flags, is_blank, numbers, refuse, require
+from whywin.data.passing.touches import from_touches, nobody
+from whywin.data.roster import ids_of
+from whywin.data.tables.bundles import bundled
+from whywin.data.tables.cells import flags, is_blank, labels, numbers, one_spelling, refuse, require
+from whywin.data.tables.clutter import with_keys
 from whywin.data.tables.dates import dates
-from whywin.data.tables.read import FILE, TableSource, raw_table, stack
+from whywin.data.tables.named import named_table
+from whywin.data.tables.read import FILE, TableSource, distinct_parts, stack
+from whywin.data.wording import counted
 
 NEEDED = ("team", "game", "possession", "player", "points")
 POINTS = pl.col("points")
@@ -19,26 +23,26 @@ POINTS = pl.col("points")
 
 def read_touches(sources: Iterable[TableSource], name: str, date_order: str | None = None) -> Possessions:
     """One row a touch, in the order they happened or numbered by a `touch` column."""
-    tables = [renamed(raw_table(part, KNOWN), TOUCHES) for part in distinct_parts(sources)]
+    tables = [named_table(part, TOUCHES) for part in bundled(distinct_parts(sources))]
     for table in tables:
         require(table, *NEEDED)
-    if (cells := stack(tables)).is_empty():
+    notes: list[str] = []
+    if (cells := with_keys(stack(tables), NEEDED[:-1], notes)).is_empty():
         raise nobody(name)
-    for column in NEEDED[:-1]:
-        refuse(cells, pl.col(column).is_null(), f"{column} is blank. Fill it in, or remove the row.")
-    cells = _with_ids(cells.with_columns(_one_spelling(cells["team"]), _points(cells)))
+    cells = cells.with_columns(
+        _points(cells),
+        one_spelling(cells["team"]),
+        one_spelling(cells["game"], unpadded),
+        *map(labels, cells.select("^(possession|period|season|player_id)$")),
+    )
+    cells = _with_ids(cells, notes)
     optional = {
         "date": lambda: dates(cells, "date", date_order),
         "won": lambda: _won(cells),
         "touch": lambda: numbers(cells, "touch"),
     }
     touches = _numbered(cells.with_columns(read() for column, read in optional.items() if column in cells))
-    return from_touches(_scored_once(touches).drop("period", strict=False), name)
-
-
-def _one_spelling(names: pl.Series) -> pl.Series:
-    ids, usual = ids_for(names.unique())
-    return names.replace_strict(ids).replace_strict(usual["player_id"], usual["player"])
+    return from_touches(_scored_once(touches).drop("period", strict=False), name, notes)
 
 
 def _points(cells: pl.DataFrame) -> pl.Series:
@@ -52,20 +56,26 @@ def _won(cells: pl.DataFrame) -> pl.Series:
     return flags(cells.with_columns(words), "won").set(is_blank(words), None)
 
 
-def _with_ids(cells: pl.DataFrame) -> pl.DataFrame:
+def _with_ids(cells: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     """A lineup may list its players by id or by name."""
-    label = "player_id" if "player_id" in cells and not cells["player_id"].has_nulls() else "player"
-    cells = cells.with_columns(player_id=cells[label].replace_strict(ids_of(cells[label].unique())))
-    if "lineup" in cells:
-        listed = cells["lineup"].str.split(";").list.eval(pl.element().str.strip_chars().replace("", None))
-        named = {
-            name_key(name): number
-            for name, number in cells["player", "player_id"].unique().sort("player_id").rows()
-        }
-        ids = ids_of(listed.explode().drop_nulls().unique())
-        ids = {text: named.get(name_key(text), number) for text, number in ids.items()}
-        cells = cells.with_columns(listed.list.eval(pl.element().replace_strict(ids, return_dtype=pl.Int64)))
-    return cells.with_columns(_one_spelling(cells["player"]))
+    written = one_spelling(cells["player"])
+    if "player_id" in cells and not cells["player_id"].has_nulls():
+        names, label = written, cells["player_id"]
+    else:
+        names = label = one_spelling(written, unpunctuated)
+        joined = names.filter(names != written).unique()
+        notes += counted("Names written with and without punctuation, taken as one player", joined)
+    cells = cells.with_columns(names, player_id=label.replace_strict(ids_of(label.unique())))
+    if "lineup" not in cells:
+        return cells
+    listed = cells["lineup"].str.split(";").list.eval(pl.element().str.strip_chars().replace("", None))
+    players = cells["player", "player_id"].unique().sort("player_id").rows()
+    named = {key(name): number for key in (unpunctuated, name_key) for name, number in players}
+    ids = {
+        text: named.get(name_key(text), named.get(unpunctuated(text), number))
+        for text, number in ids_of(listed.explode().drop_nulls().unique()).items()
+    }
+    return cells.with_columns(listed.list.eval(pl.element().replace_strict(ids, return_dtype=pl.Int64)))
 
 
 def _numbered(touches: pl.DataFrame) -> pl.DataFrame:

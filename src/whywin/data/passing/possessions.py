@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from whywin.data.passing.counts import PassCounts
+from whywin.data.tables.cells import conforming
 
 SCHEMA = pl.Schema(
     {
@@ -63,7 +64,4 @@ class Possessions:
 
 def conformed(table: pl.DataFrame) -> pl.DataFrame:
     """The columns of `SCHEMA`, null where the feed has nothing to say."""
-    return table.select(
-        (pl.col(name) if name in table else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in SCHEMA.items()
-    )
+    return table.select(conforming(table, SCHEMA))

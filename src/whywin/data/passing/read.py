@@ -2,24 +2,27 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from whywin.data.passing.counts import read_passes
-from whywin.data.passing.detect import distinct_files, passing_layout
+from whywin.data.passing.detect import TOUCHES, passing_layout
 from whywin.data.passing.from_plays import possessions_from_plays
-from whywin.data.passing.plain import read_touches
+from whywin.data.passing.plain import NEEDED, read_touches
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.soccer import is_dataset, read_soccer
 from whywin.data.passing.tracking import read_tracking, with_tracking
 from whywin.data.plays.plays import Plays
-from whywin.data.plays.read import read_plays, source_name
-from whywin.data.tables.sources import expand
+from whywin.data.plays.read import read_plays
+from whywin.data.tables.named import what_is_lacking
+from whywin.data.tables.read import distinct_parts, source_name
+from whywin.data.tables.sources import File, expand
 from whywin.errors import InputError, MissingDataError
 
-NEEDED = (
+NOBODY = (
     "Player values need to know who had the ball: give NBA play-by-play, SportVU tracking, a soccer event "
     "feed, or a table of touches with the columns team, game, possession, player and points."
 )
@@ -36,17 +39,17 @@ def read_possessions(*sources: Any, date_order: str | None = None) -> Possession
     read = found["read"]
     logged = _logged(found[None], name)
     if found["tracking"]:
-        tracked = read_tracking(distinct_files(found["tracking"]), name)
+        tracked = read_tracking(_files(found["tracking"]), name)
         logged = [with_tracking(logged[0], tracked) if logged else tracked]
     if found["touches"]:
         read.append(read_touches(found["touches"], name, date_order))
     if found["soccer"] or found["kloppy"]:
-        read.append(read_soccer(distinct_files(found["soccer"]), found["kloppy"], name))
+        read.append(read_soccer(_files(found["soccer"]), found["kloppy"], name))
     if not logged and not read:
-        raise MissingDataError(NEEDED)
+        raise MissingDataError(NOBODY + what_is_lacking(found[None], TOUCHES, NEEDED))
     possessions = _joined(logged + read)
     if not logged and found[None]:
-        note = f"Files that show nobody with the ball, left out: {source_name(tuple(found[None]))}."
+        note = f"Files that show nobody with the ball, left out: {source_name(found[None])}."
         possessions = replace(possessions, notes=(*possessions.notes, note))
     return replace(possessions, counts=read_passes(*found["passes"])) if found["passes"] else possessions
 
@@ -62,6 +65,10 @@ def _by_layout(sources: tuple[Any, ...]) -> dict[str | None, list[Any]]:
             for part in expand(source) if isinstance(source, str | os.PathLike) else [source]:
                 found[passing_layout(part)].append(part)
     return found
+
+
+def _files(sources: list[Any]) -> Iterator[File]:
+    return (part for part in distinct_parts(sources) if isinstance(part, File))
 
 
 def _logged(sources: list[Any], name: str) -> list[Possessions]:

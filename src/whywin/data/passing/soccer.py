@@ -12,7 +12,8 @@ import polars as pl
 
 from whywin.data.passing.detect import SOCCER, soccer_role
 from whywin.data.passing.possessions import Possessions
-from whywin.data.passing.touches import from_touches, ids_of
+from whywin.data.passing.touches import from_touches
+from whywin.data.roster import ids_of
 from whywin.data.tables.sources import File
 from whywin.errors import InputError
 

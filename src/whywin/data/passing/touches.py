@@ -1,13 +1,11 @@
 """From one row a touch, whatever its feed, to possessions."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
 from whywin.data.passing.possessions import SCHEMA, Possessions, conformed
-from whywin.data.plays.feed import ids_for
+from whywin.data.roster import near_misses
 from whywin.errors import InputError
 
 MAX_ROSTER = 300
@@ -39,31 +37,12 @@ def from_touches(touches: pl.DataFrame, name: str, notes: Sequence[str] = ()) ->
     )
     table = _with_lineups(conformed(plays))
     return Possessions(
-        table if "won" in touches else _with_results(table), players, name, (*notes, *_near_misses(players))
+        table if "won" in touches else _with_results(table), players, name, (*notes, *near_misses(players))
     )
-
-
-def ids_of(labels: Iterable[str]) -> dict[str, int]:
-    """A label that is a whole number is its own id. Any other gets one from its letters."""
-    return {
-        label: int(label) if label.isdecimal() and len(label) < 16 else made
-        for label, made in ids_for(labels)[0].items()
-    }
-
-
-def letters(name: str) -> str:
-    """A name without case, accents or punctuation, in which providers differ: C.J. and CJ."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name.casefold()))
 
 
 def nobody(name: str) -> InputError:
     return InputError(f"{name} shows nobody with the ball. Give a file with at least one play.")
-
-
-def _near_misses(players: pl.DataFrame) -> list[str]:
-    keyed = players.sort("team", "player").with_columns(key=pl.col("player").map_elements(letters, pl.String))
-    alike = keyed.filter(pl.col("player").n_unique().over("team", "key") > 1)["player"].head(6)
-    return [f"Names that may be two spellings of one player: {'; '.join(alike)}."] if len(alike) else []
 
 
 def _with_lineups(table: pl.DataFrame) -> pl.DataFrame:

@@ -5,28 +5,39 @@ from pathlib import PurePath
 import polars as pl
 
 from whywin.data.games import Games
-from whywin.data.names import name_key
+from whywin.data.names import unpadded
 from whywin.data.performances.pie import state_of
-from whywin.data.plays.assemble import counted
-from whywin.data.plays.read import any_header, source_name
-from whywin.data.tables.cells import as_numbers, numbers, refuse
+from whywin.data.roster import near_misses
+from whywin.data.tables.cells import as_numbers, numbers, one_spelling, padded, refuse
+from whywin.data.tables.clutter import with_keys
 from whywin.data.tables.dates import dates
-from whywin.data.tables.headers import squeezed
+from whywin.data.tables.headers import match_columns, vocabulary
 from whywin.data.tables.limits import EVENTS
-from whywin.data.tables.read import FILE, TableSource, header_of, parts, raw_table, stack
+from whywin.data.tables.named import named_table, what_is_lacking
+from whywin.data.tables.read import (
+    FILE,
+    Part,
+    TableSource,
+    any_start,
+    header_of,
+    parts,
+    source_name,
+    stack,
+)
 from whywin.data.tables.sources import File
+from whywin.data.wording import counted
 from whywin.errors import MissingDataError
 
 SPELLINGS = {
-    "team": ("team", "teamname", "club"),
-    "game": ("game", "gameid", "match", "matchid"),
-    "period": ("period", "quarter", "window", "half", "set", "inning"),
-    "player": ("player", "playername"),
-    "state": ("state",),
-    "value": ("value",),
-    "date": ("date", "gamedate"),
+    "team": "team team_name club",
+    "game": "game game_id match match_id date game_date",
+    "period": "period quarter qtr window half set inning",
+    "player": "player player_name",
+    "state": "state",
+    "value": "value rating grade",
+    "date": "date game_date",
+    "season": "season",
 }
-KNOWN = frozenset(spelling for spellings in SPELLINGS.values() for spelling in spellings)
 KEYS = ["team", "game", "period", "player"]
 THIRDS = 0.4307  # standard deviations from the mean, which cut a normal law into three equal parts
 
@@ -40,10 +51,7 @@ def read(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, pl.DataFrame, 
     if rows.height < cells.height:
         notes.append(f"Repeated rows, read once: {cells.height - rows.height}.")
     players = rows.select("team", "player").unique()
-    alike = pl.struct("team", pl.col("player").str.normalize("NFKD").str.replace_all(r"[\pM\pP\s]", ""))
-    notes += counted(
-        "Names that are almost the same, kept apart", players.filter(alike.is_duplicated())["player"]
-    )
+    notes += near_misses(players)
     windows = _windows(rows)
     grid = players.join(windows.group_by("team").len(), on="team")["len"].cast(pl.Int64).sum()
     EVENTS.check_shape(f"{source_name(sources)}, with each player in each period,", int(grid), 1)
@@ -52,47 +60,46 @@ def read(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, pl.DataFrame, 
     return table, windows.drop("period"), tuple(notes)
 
 
-def columns(part: File | pl.DataFrame) -> dict[str, str]:
-    """What each useful column means; empty unless the table has this layout."""
-    header = {squeezed(key): key for key in header_of(part, KNOWN)}
-    found = {name: [header[word] for word in words if word in header] for name, words in SPELLINGS.items()}
-    complete = all(found[key] for key in KEYS) and (found["state"] or found["value"])
-    return {keys[0]: name for name, keys in found.items() if keys} if complete else {}
+def fits(part: Part) -> bool:
+    found = match_columns(header_of(part, vocabulary(SPELLINGS)), SPELLINGS)
+    return set(KEYS) <= set(found) and ("state" in found or "value" in found)
 
 
 def _cells(sources: tuple[TableSource, ...]) -> tuple[pl.DataFrame, list[str]]:
     """The checked rows of every table in this layout, and a note on the other files."""
+    given = [source for source in sources if not isinstance(source, Games)]
     tables, others = [], []
-    for part in (part for source in sources if not isinstance(source, Games) for part in parts(source)):
-        if any_header(part, columns):
-            meanings = columns(part)
-            tables.append(raw_table(part, KNOWN, meanings).rename(meanings))
+    for part in (part for source in given for part in parts(source)):
+        if any_start(part, fits):
+            tables.append(named_table(part, SPELLINGS))
         elif isinstance(part, File):
             others.append(PurePath(part.name).name)
     if not tables:
+        measured = SPELLINGS | {"state or value": f"state {SPELLINGS['value']}"}
         raise MissingDataError(
             f"No play-by-play or performances were found in {source_name(sources)}: give NBA play-by-play, "
             "or a table with team, game, period, player, and state or value."
+            + what_is_lacking(given, measured, [*KEYS, "state or value"])
         )
-    cells = stack(tables)
-    cells = cells.with_columns(pl.lit(None, pl.String).alias(name) for name in SPELLINGS if name not in cells)
-    for key in KEYS:
-        refuse(cells, pl.col(key).is_null(), f"{key} is empty. Fill it in, or remove the row.")
-    cells = cells.with_columns(_one_spelling(cells[key]) for key in KEYS)
-    cells = cells.with_columns(numbers(cells, "state"), numbers(cells, "value"), date=dates(cells, "date"))
+    notes = counted("Files that hold no performances, left out", others)
+    cells = with_keys(padded(stack(tables), SPELLINGS), KEYS, notes)
+    cells = cells.with_columns(
+        *(one_spelling(cells[key]) for key in ("team", "player")),
+        *(one_spelling(cells[key], unpadded) for key in ("game", "period")),
+        pl.col("state", "value").str.replace("(?i)^(dnp|off)$", "-"),
+    )
+    day = dates(cells, "date", has_option=False)
+    cells = cells.with_columns(_game_in_season(), numbers(cells, "state"), numbers(cells, "value"), date=day)
     odd = "state {state:g} is not -1, 0 or 1. Call the column value if it holds measurements."
     refuse(cells, ~pl.col("state").is_in([-1.0, 0.0, 1.0]), odd)
-    return cells, counted("Files that hold no performances, left out", others)
+    return cells, notes
 
 
-def _one_spelling(names: pl.Series) -> pl.Series:
-    """The most usual of the spellings that differ only in case, spacing, or how a whole number is written."""
-    names = names.str.replace(r"^(\d+)[.,]0+$", "${1}")
-    counts = names.alias("name").value_counts().sort("count", "name", descending=[False, True])["name"]
-    zeros = "0" if names.name in ("game", "period") else ""  # 0 and 00 are two shirt numbers
-    keys = {name: name_key(name).lstrip(zeros) for name in counts}
-    usual = {key: name for name, key in keys.items()}
-    return names.replace({name: usual[key] for name, key in keys.items()})
+def _game_in_season() -> pl.Expr:
+    """Where each season numbers its games anew, a game's label starts with its season."""
+    reused = (pl.col("season").n_unique().over("team", "game") > 1).any()
+    label = pl.concat_str("season", "game", separator=" ", ignore_nulls=True)
+    return pl.when(reused).then(label).otherwise("game").alias("game")
 
 
 def _with_states(rows: pl.DataFrame, notes: list[str]) -> pl.DataFrame:

@@ -10,8 +10,8 @@ from whywin.data.performances import plain
 from whywin.data.performances.pie import WINDOW_SECONDS, game_windows, player_states
 from whywin.data.performances.states import Performances
 from whywin.data.plays.plays import HOME, Plays
-from whywin.data.plays.read import any_header, read_plays, source_name
-from whywin.data.tables.read import TableSource
+from whywin.data.plays.read import read_plays
+from whywin.data.tables.read import TableSource, any_start, source_name
 from whywin.errors import MissingDataError
 
 TEAM, PLAYER = pl.col("team"), pl.col("player")
@@ -48,7 +48,7 @@ def read_performances(
 
 def is_performances(source: TableSource) -> bool:
     """Whether a file, or any in a folder or an archive, has the plain layout's columns."""
-    return isinstance(source, Performances) or any_header(source, plain.columns)
+    return isinstance(source, Performances) or any_start(source, plain.fits)
 
 
 def _from_plays(

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Ints
-from whywin.data.names import match_names, name_key
+from whywin.data.names import games_called, match_names
 from whywin.errors import unknown
 
 OFF = -1
@@ -57,14 +57,9 @@ class Performances:
 
     def game_id(self, typed: str | int, team: str) -> str:
         """The data's id of one of a team's games, typed with or without leading zeros, or as its date."""
-        team, wanted = match_names([team], self.teams)[0], name_key(str(typed))
+        team = match_names([team], self.teams)[0]
         games = self.windows.filter(TEAM.eq(team)).select("game", "date").unique(maintain_order=True).rows()
-        found = [game for game, _ in games if name_key(game) == wanted] or [
-            game
-            for game, date in games
-            if name_key(game).lstrip("0") == wanted.lstrip("0") or (date and str(date) == wanted)
-        ]
-        if len(found) != 1:
+        if len(found := games_called(str(typed), games)) != 1:
             raise unknown(f"{team} game", str(typed), [game for game, _ in games])
         return found[0]
 

@@ -1,12 +1,13 @@
 """From feeds to `Plays`: one copy of each game, in order, with lineups, and checked against its score."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.lineups import with_lineups
 from whywin.data.plays.plays import AWAY, HOME, QUARTERS, ROLES, Plays, same_as_previous
+from whywin.data.wording import counted
 from whywin.errors import InputError
 
 GAME, KIND, AT_HOME = pl.col("game"), pl.col("kind"), pl.col("at_home")
@@ -164,9 +165,3 @@ def _doubts(events: pl.DataFrame, games: pl.DataFrame) -> list[str]:
         ),
     }
     return [note for words, rows in doubts.items() for note in counted(words, rows["game"].unique())]
-
-
-def counted(words: str, cases: Collection[str] | pl.Series) -> list[str]:
-    """A note with the number of cases and the first few, if there are any."""
-    some = ", ".join(sorted(cases)[:3]) + (", ..." if len(cases) > 3 else "")
-    return [f"{words}: {len(cases)} ({some})."] if len(cases) else []

@@ -1,14 +1,12 @@
 """What every provider's module returns, and the ways of reading a cell that they share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from hashlib import blake2b
 
 import polars as pl
 
-from whywin.data.names import name_key
 from whywin.data.plays.plays import KINDS, ROLES
-from whywin.data.tables.cells import refuse
+from whywin.data.tables.cells import conforming, refuse
 from whywin.data.tables.read import FILE
 
 SCHEMA = {
@@ -99,21 +97,6 @@ def timed(cells: pl.DataFrame, time: str, pattern: str) -> pl.DataFrame:
     )
 
 
-def ids_for(spellings: Iterable[str]) -> tuple[dict[str, int], pl.DataFrame]:
-    """An id for each spelling of a name, and the table of player_id and player.
-
-    An id is made from the name alone, and is negative so that it can't be taken for a provider's.
-    """
-    digests = {
-        name: blake2b(name_key(name).encode(), digest_size=5).digest() for name in sorted(set(spellings))
-    }
-    ids = {name: -1 - int.from_bytes(digest) for name, digest in digests.items()}
-    names = pl.DataFrame(
-        [list(ids.values()), list(ids)], {"player_id": pl.Int64, "player": pl.String}, orient="col"
-    )
-    return ids, names.unique("player_id", keep="first", maintain_order=True)
-
-
 def stats_points(basket: pl.Expr, description: pl.Expr) -> pl.Expr:
     """NBA Stats shows a three, and a made free throw, only in the text. Not every miss says `MISS`."""
     made = (pl.col("kind") == "free_throw") & description.str.contains("PTS")
@@ -127,11 +110,7 @@ def stats_points(basket: pl.Expr, description: pl.Expr) -> pl.Expr:
 
 def as_feed(events: pl.DataFrame, *extra: str) -> pl.DataFrame:
     """The columns of `SCHEMA`, of which those that a provider lacks are null."""
-    columns = [
-        (pl.col(name) if name in events else pl.lit(None)).cast(kind).alias(name)
-        for name, kind in SCHEMA.items()
-    ]
-    return events.select(*columns, *extra)
+    return events.select(*conforming(events, SCHEMA), *extra)
 
 
 def _whole(cells: pl.Series) -> pl.Series:

@@ -2,8 +2,9 @@
 
 import polars as pl
 
-from whywin.data.plays.feed import Feed, as_feed, ids_for, kind_of, timed, whole
+from whywin.data.plays.feed import Feed, as_feed, kind_of, timed, whole
 from whywin.data.plays.plays import AWAY, HOME
+from whywin.data.roster import ids_for
 from whywin.data.tables.cells import refuse
 from whywin.data.tables.dates import dates
 

@@ -1,8 +1,7 @@
 """Play-by-play from files, folders, archives or frames, in any provider's layout."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePath
 from types import ModuleType
@@ -11,15 +10,28 @@ import polars as pl
 
 from whywin.data.games import Games
 from whywin.data.plays import live, logs, stats_v2, stats_v3
-from whywin.data.plays.assemble import assemble, counted
+from whywin.data.plays.assemble import assemble
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.plays import Plays
 from whywin.data.tables.bundles import Bundle, bundled
-from whywin.data.tables.delimited import HEAD_BYTES
-from whywin.data.tables.documents import document_keys, document_table, is_document
-from whywin.data.tables.headers import squeezed
-from whywin.data.tables.read import CELLS, FILE, FRAME, TableSource, header_of, parts, raw_table, stack
-from whywin.data.tables.sources import File, is_binary
+from whywin.data.tables.cells import padded
+from whywin.data.tables.documents import document_keys, document_table
+from whywin.data.tables.headers import match_columns, squeezed
+from whywin.data.tables.read import (
+    CELLS,
+    FILE,
+    Part,
+    TableSource,
+    any_start,
+    header_of,
+    name_of,
+    parts,
+    raw_table,
+    source_name,
+    stack,
+)
+from whywin.data.tables.sources import File, is_json
+from whywin.data.wording import counted
 from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
 
@@ -53,25 +65,7 @@ def read_plays(*sources: TableSource | Plays) -> Plays:
 
 def is_plays(source: TableSource) -> bool:
     """Whether a file, or any in a folder or an archive, starts like play-by-play."""
-    return isinstance(source, Plays) or any_header(source, lambda part: _provider(_keys(part)))
-
-
-def any_header(source: TableSource, fits: Callable[[File | pl.DataFrame], object]) -> bool:
-    """Whether the start of any of a source's files fits. One that can't be read doesn't."""
-    with suppress(InputError):
-        for part in parts(source, head=HEAD_BYTES):
-            with suppress(InputError):
-                if fits(part):
-                    return True
-    return False
-
-
-def source_name(sources: tuple[TableSource, ...]) -> str:
-    names = [
-        PurePath(source).name or str(source) if isinstance(source, str | PurePath) else FRAME
-        for source in sources
-    ]
-    return ", ".join(names[:2]) + (f" and {len(names) - 2} more" if names[2:] else "") or "no source"
+    return isinstance(source, Plays) or any_start(source, lambda part: _provider(_keys(part)))
 
 
 def _feeds(sources: list[TableSource], others: dict[str, InputError | None]) -> Iterator[Feed]:
@@ -80,7 +74,7 @@ def _feeds(sources: list[TableSource], others: dict[str, InputError | None]) -> 
     rows = Counter[ModuleType]()
     for part in bundled(track((part for source in sources for part in parts(source)), "Reading plays")):
         files = part.members if isinstance(part, Bundle) else [part]
-        names = [file.name if isinstance(file, File) else FRAME for file in files]
+        names = list(map(name_of, files))
         try:
             provider = _provider(_keys(part))
         except InputError as fault:
@@ -103,10 +97,7 @@ def _feeds(sources: list[TableSource], others: dict[str, InputError | None]) -> 
 
 def _parse(provider: ModuleType, tables: list[pl.DataFrame], shares: int) -> Iterator[Feed]:
     """In several shares, each of whole games, if there are many rows."""
-    table = pl.concat(tables, how="diagonal")
-    table = table.with_columns(
-        pl.lit(None, pl.String).alias(name) for name in provider.USES if name not in table
-    )
+    table = padded(pl.concat(tables, how="diagonal"), provider.USES)
     share = table["game_id"].fill_null("").rank("dense") % shares
     for turn in range(shares):
         cells = stack([table.filter(share == turn)])
@@ -114,9 +105,9 @@ def _parse(provider: ModuleType, tables: list[pl.DataFrame], shares: int) -> Ite
             yield provider.parse(cells.with_columns(pl.when(~CELLS.is_in(MISSING)).then(CELLS).name.keep()))
 
 
-def _cells(provider: ModuleType, name: str, part: File | pl.DataFrame) -> pl.DataFrame:
+def _cells(provider: ModuleType, name: str, part: Part) -> pl.DataFrame:
     """The columns that a provider takes, under its names for them."""
-    if isinstance(part, File) and is_document(part):
+    if isinstance(part, File) and is_json(part.content):
         part = document_table(part, KNOWN)
         if part.is_empty():
             return part
@@ -129,12 +120,10 @@ def _cells(provider: ModuleType, name: str, part: File | pl.DataFrame) -> pl.Dat
     return cells.with_columns(pl.lit(name).alias(FILE)) if isinstance(part, pl.DataFrame) else cells
 
 
-def _keys(part: File | pl.DataFrame) -> tuple[str, ...]:
+def _keys(part: Part) -> tuple[str, ...]:
     """A table's header, or the words that a JSON document starts with."""
-    if isinstance(part, File) and is_document(part):
+    if isinstance(part, File) and is_json(part.content):
         return document_keys(part)
-    if isinstance(part, File) and not is_binary(part.content):
-        part = File(part.name, part.content[:HEAD_BYTES])
     return tuple(header_of(part, KNOWN))
 
 
@@ -147,7 +136,5 @@ def _provider(header: tuple[str, ...]) -> ModuleType | None:
 @lru_cache(maxsize=16)
 def _spelled(provider: ModuleType, header: tuple[str, ...]) -> dict[str, str]:
     """The provider's name for each column of the header that it takes: `gameId` is `game_id`."""
-    found = {squeezed(key): key for key in header}
-    return {
-        found[key]: column for column in provider.NEEDS + provider.USES if (key := squeezed(column)) in found
-    }
+    found = match_columns(header, {column: column for column in provider.NEEDS + provider.USES})
+    return {theirs: ours for ours, theirs in found.items()}

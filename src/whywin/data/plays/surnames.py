@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from whywin.data.plays.feed import ids_for
+from whywin.data.roster import ids_for
 
 # Where a row's text names the row's own player, which shows what the scorer calls him: Marc Morris, G. Hill.
 OWN_LABELS = [

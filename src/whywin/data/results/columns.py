@@ -9,15 +9,28 @@ from whywin.data.results.layouts import LAYOUTS
 from whywin.data.results.layouts.layout import SCORES, SIDES, Layout
 from whywin.data.results.layouts.plain import PLAIN
 from whywin.data.tables.headers import squeezed
+from whywin.data.wording import listing
 from whywin.errors import InputError, unknown
 
-VOCABULARY = frozenset().union(*(layout.vocabulary for layout in LAYOUTS))
-SCORE_LINES = ("score", "ft", "result", "full_time", "final_score", "final")
+VOCABULARY = frozenset().union(*(layout.words for layout in LAYOUTS))
+SCORE_LINES = (
+    "score",
+    "ft",
+    "result",
+    "full_time",
+    "final_score",
+    "final",
+    "ergebnis",
+    "resultado",
+    "résultat",
+    "risultato",
+    "uitslag",
+    "placar",
+)
 SIDED = re.compile(r"(home|away|visitor)_?(?:team_)?(.+)|(.+)_(home|away|visitor)")
 # Two columns of one of these names belong to the teams in turn. We, pandas and polars each number the second.
-TWINS = {"pts": "score", "g": "score", "score": "score", "goals": "score", "points": "score", "xg": "xg"}
+TWINS = dict.fromkeys(["pts", "g", "score", "goals", "points", "r", "runs", "tore"], "score") | {"xg": "xg"}
 REPEATS = ("2", "1", "duplicated0")
-EXAMPLES = {"home": "Heim", "away": "Gast", "home_score": "Heimtore", "away_score": "Gasttore"}
 
 
 def chosen_columns(columns: Mapping[str, str] | None) -> dict[str, str]:
@@ -47,8 +60,8 @@ def meanings(
                 found[ours] = free.pop(match)
 
     claim([*chosen, *layout.columns.items(), *PLAIN.columns.items()])
-    if set(SIDES) <= set(found):
-        first, second = sorted(SIDES, key=lambda side: header.index(found[side]))
+    if set(sides := SIDES if layout.home_and_away else ("winner", "loser")) <= set(found):
+        first, second = sorted(sides, key=lambda side: header.index(found[side]))
         for word, stat in TWINS.items():
             if word in free and (twin := next((word + end for end in REPEATS if word + end in free), None)):
                 claim([(f"{first}_{stat}", word), (f"{second}_{stat}", twin)])
@@ -68,10 +81,10 @@ def missing_columns(layout: Layout, names: list[str]) -> list[str]:
 
 
 def lacking(file: str, missing: list[str], header: list[str]) -> InputError:
-    listed = ", ".join(name[:30] for name in header[:20]) + (", ..." if header[20:] else "")
+    listed = listing((name[:30] for name in header), 20)
     return InputError(
         f"{file} has no column for {', '.join(missing)}. Its columns are: {listed}. "
-        f"Add it, or name it as in --column {missing[0]}={EXAMPLES[missing[0]]}."
+        f"Add a header for each, or say which is which with --column {missing[0]}=HEADER."
     )
 
 

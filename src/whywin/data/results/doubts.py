@@ -1,5 +1,6 @@
 """Notes on what is valid but looks like a slip."""
 
+import datetime as dt
 import re
 import unicodedata
 from collections import defaultdict
@@ -9,6 +10,7 @@ import polars as pl
 
 from whywin.data.games import IS_PLAYED
 from whywin.data.tables.cells import place
+from whywin.data.tables.read import FILE, ROW
 
 SHORT_FORMS = {"utd": "united", "st": "state", "saint": "state", "fc": "", "afc": "", "cf": "", "the": ""}
 
@@ -16,15 +18,23 @@ SHORT_FORMS = {"utd": "united", "st": "state", "saint": "state", "fc": "", "afc"
 def doubts(games: pl.DataFrame) -> list[str]:
     games = games.select("date", "season", "home", "away", "home_score", "away_score", "^_.*$", "^home_id$")
     played = games.filter(IS_PLAYED)
-    return [*_near_misses(games), *_undated(played), *_double_booked(played), *_winner_first(played)]
+    teams = pl.concat([games[side].unique() for side in ("home", "away")]).unique().sort()
+    slips = (_undated, _ahead, _double_booked, _winner_first)
+    return [*_garbled(teams), *_near_misses(games, teams), *(note for slip in slips for note in slip(played))]
 
 
-def _near_misses(games: pl.DataFrame) -> list[str]:
+def _garbled(teams: pl.Series) -> list[str]:
+    """What text in another encoding, or in two, looks like."""
+    odd = teams.filter(teams.str.contains(r"[ÃÅÄ][\x80-\xbf]|[£¹³‡†‰Ÿ]\pL|[À-ÿ]{4}"))
+    return [f"Names like {odd[0]!r} look garbled. Save the file as CSV UTF-8."] if len(odd) else []
+
+
+def _near_misses(games: pl.DataFrame, teams: pl.Series) -> list[str]:
     """Names so alike that they may be one team. Where the file gives ids, there is no doubt."""
     if "home_id" in games.columns:
         return []
     alike = defaultdict(set)
-    for team in pl.concat([games["home"], games["away"]]).unique():
+    for team in teams:
         for key in _likenesses(team):
             alike[key].add(team)
     pairs = {pair for group in alike.values() if len(group) < 5 for pair in combinations(sorted(group), 2)}
@@ -59,13 +69,23 @@ def _undated(played: pl.DataFrame) -> list[str]:
     return [f"Results with no date leave the order of games unknown ({rows.height:,}; first: {place(rows)})."]
 
 
+def _ahead(played: pl.DataFrame) -> list[str]:
+    """Among real results, one that is still to come has a wrong year, or a 0-0 that stands for no score."""
+    rows = played.filter(pl.col("date") > dt.date.today() + dt.timedelta(1))
+    if rows.height in (0, played.height):
+        return []
+    advice = "Correct their dates, or leave the scores of fixtures blank."
+    return [f"Some results are dated after today ({rows.height:,}; first: {place(rows)}). {advice}"]
+
+
 def _double_booked(played: pl.DataFrame) -> list[str]:
     """Where it is rare for a team to play twice in a day, a date is probably wrong."""
     dated = played.drop_nulls("date")
-    teams = pl.concat([dated.with_columns(team=side) for side in ("home", "away")])
-    twice = teams.filter(pl.struct("date", "team").hash().is_duplicated()).sort("date", "team")
-    if not 0 < twice.height <= 8:
+    teams = pl.concat([dated.select("date", FILE, ROW, team=side) for side in ("home", "away")])
+    bookings = teams.select(pl.col("team").hash() ^ pl.col("date").hash()).to_series()
+    if not 0 < len(bookings) - bookings.n_unique() <= 4:
         return []
+    twice = teams.filter(bookings.is_duplicated()).sort("date", "team")
     return [f"{twice['team'][0]} plays twice on {twice['date'][0]} ({place(twice)}). Check the date."]
 
 

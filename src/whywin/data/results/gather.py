@@ -10,17 +10,29 @@ import polars as pl
 from whywin.data.results.columns import VOCABULARY, lacking, meanings, missing_columns
 from whywin.data.results.layouts.layout import SCORES, SIDES, Context, Layout
 from whywin.data.results.layouts.march_madness import is_lookup
-from whywin.data.tables.delimited import HEAD_BYTES, NotATableError
+from whywin.data.results.renaming import under_our_names
+from whywin.data.tables.delimited import NotATableError
 from whywin.data.tables.headers import squeezed
 from whywin.data.tables.limits import RESULTS
-from whywin.data.tables.read import CELLS, FILE, FRAME, ROW, TableSource, header_of, parts, raw_table, stack
+from whywin.data.tables.read import (
+    CELLS,
+    FILE,
+    ROW,
+    Part,
+    TableSource,
+    any_start,
+    header_of,
+    name_of,
+    parts,
+    raw_table,
+    stack,
+)
 from whywin.data.tables.sources import File, expand
+from whywin.data.wording import listing
 from whywin.errors import InputError
 
 # Logs of plays have a home, an away and two scores as well.
 PLAY_COLUMNS = {"event_type", "play_id", "eventmsgtype", "actiontype"}
-
-Part = File | pl.DataFrame
 
 
 class Gathering:
@@ -56,13 +68,7 @@ class Gathering:
         return {layout: stack(tables) for layout, tables in self.tables.items()}
 
     def holds_games(self, source: TableSource) -> bool:
-        for part in parts(source, head=HEAD_BYTES):
-            try:
-                if not self._missing(header_of(part, self.known)):
-                    return True
-            except InputError:
-                continue
-        return False
+        return any_start(source, lambda part: not self._missing(header_of(part, self.known)))
 
     def _parts(self, source: TableSource) -> Iterator[Part]:
         """In a folder, the top of a file tells whether the rest is worth unpacking."""
@@ -72,11 +78,11 @@ class Gathering:
             yield from parts(source, RESULTS)
             return
         for path in paths:
-            if any(map(self._is_wanted, parts(path, head=HEAD_BYTES))):
+            if any(map(self._is_wanted, parts(path, head=True))):
                 yield from parts(path, RESULTS)
 
     def _is_wanted(self, part: Part) -> bool:
-        name = part.name if isinstance(part, File) else FRAME
+        name = name_of(part)
         try:
             header = header_of(part, self.known)
         except NotATableError as error:
@@ -96,7 +102,7 @@ class Gathering:
 
     def _add(self, part: Part) -> None:
         self.frames += isinstance(part, pl.DataFrame)
-        name = part.name if isinstance(part, File) else FRAME if self.frames == 1 else f"table {self.frames}"
+        name = f"table {self.frames}" if self.frames > 1 and not isinstance(part, File) else name_of(part)
         table = raw_table(part, self.known, limits=RESULTS)
         if isinstance(part, pl.DataFrame):
             table = table.with_columns(pl.lit(name).alias(FILE))
@@ -115,33 +121,7 @@ class Gathering:
         RESULTS.check_shape(name, self.rows, 1)
         self.seen.update(map(squeezed, header))
         layout, names = meanings(tuple(header), tuple(self.chosen.items()))
-        _refuse_rivals(table, names)
-        self.tables[layout].append(_without_repeated_header(table, names).rename(names))
-
-
-def _refuse_rivals(table: pl.DataFrame, names: Mapping[str, str]) -> None:
-    """Two columns under one header that we need must agree, unless they are one for each team."""
-    for theirs, ours in names.items():
-        rival = f"{theirs}_2"
-        if (
-            ours in SIDES + SCORES
-            and rival in table
-            and rival not in names
-            and not table[theirs].equals(table[rival])
-        ):
-            advice = "Remove or rename one of them."
-            raise InputError(f"{table[FILE][0]} has two different columns headed {theirs}. {advice}")
-
-
-def _without_repeated_header(table: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
-    """Files that were joined end to end, or copied from a long web page, have their header more than once."""
-    teams = [theirs for theirs, ours in names.items() if ours in (*SIDES, "winner", "loser", "team")]
-    scores = [theirs for theirs, ours in names.items() if ours in ("home_score", "winner_score")]
-    repeated = [
-        pl.col(name).str.to_lowercase().str.replace_all(r"[\W_]", "") == squeezed(name) for name in teams
-    ]
-    worded = [pl.col(name).str.contains(r"\pL") for name in scores]
-    return table.filter(~pl.all_horizontal(*repeated, *worded).fill_null(False)) if teams else table
+        self.tables[layout].append(under_our_names(table, names))
 
 
 def _may_hold_scores(table: pl.DataFrame) -> bool:
@@ -151,5 +131,4 @@ def _may_hold_scores(table: pl.DataFrame) -> bool:
 
 
 def _listed(faults: list[tuple[str, InputError]]) -> str:
-    names = list(dict.fromkeys(Path(name).name for name, _ in faults))
-    return ", ".join(names[:4]) + (f" and {len(names) - 4:,} more" if names[4:] else "")
+    return listing(dict.fromkeys(Path(name).name for name, _ in faults), 4)

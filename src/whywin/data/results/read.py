@@ -1,9 +1,7 @@
 """From whatever the user has to one validated table of games."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -20,8 +18,7 @@ from whywin.data.results.layouts.layout import SIDES, Context
 from whywin.data.results.repeats import without_repeats
 from whywin.data.results.teams import Aliases, read_aliases, with_one_spelling
 from whywin.data.tables.cells import refuse
-from whywin.data.tables.read import FILE, ROW
-from whywin.data.tables.sources import File
+from whywin.data.tables.read import FILE, ROW, source_name
 from whywin.errors import InputError
 from whywin.progress import track
 
@@ -48,21 +45,22 @@ def read_games(
     given = [_downloaded(source) if is_download(source) else source for source in _flat(sources)]
     if len(given) == 1 and isinstance(given[0], Games) and not joined:
         return given[0].in_season(season)
-    name = _name(given)
+    name = source_name(given, "Games")
     context = Context(notes=[note for source in given if isinstance(source, Games) for note in source.notes])
-    table = _rows(given, Gathering(chosen, context), date_order, name)
+    gathering = Gathering(chosen, context)
+    table = _rows(given, gathering, date_order, name)
     table = with_one_spelling(table, joined, name, context.notes)
     refuse(table, *ITSELF)
     table = without_repeats(table, context.notes).sort("date", "season", nulls_last=True, maintain_order=True)
     table = Games(table).in_season(season).table
-    return Games(
-        _tidy(table), league_title(table) or name, tuple(dict.fromkeys([*context.notes, *doubts(table)]))
-    )
+    titles = {layout.title(table) for layout in gathering.tables} or {league_title(table)}
+    notes = tuple(dict.fromkeys([*context.notes, *doubts(table)]))
+    return Games(_tidy(table), (titles.pop() if len(titles) == 1 else None) or name, notes)
 
 
 def read_fixtures(source: GamesSource, teams: Sequence[str], date_order: str | None = None) -> pl.DataFrame:
     """The games that a user wants forecast, in their order, with teams spelled as in `teams`."""
-    name = _name([source])
+    name = source_name([source], "Games")
     table = _rows([source], Gathering({}, Context(), need_scores=False), date_order, name)
     typed = pl.concat([table["home"], table["away"]]).unique(maintain_order=True).to_list()
     try:
@@ -119,17 +117,6 @@ def _rows(
     if not any(table.height for table in tables):
         raise InputError(" ".join([f"{name} lists no games.", *context.notes, "Give a row for each game."]))
     return with_plain_numbers(pl.concat(tables, how="diagonal_relaxed"))
-
-
-def _name(sources: Sequence[GamesSource]) -> str:
-    names = list(dict.fromkeys(map(_name_of, sources)))
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-
-
-def _name_of(source: GamesSource) -> str:
-    if isinstance(source, str | os.PathLike):
-        return Path(source).name or "The folder"
-    return source.name if isinstance(source, Games | File) else "Games"
 
 
 def _tidy(table: pl.DataFrame) -> pl.DataFrame:

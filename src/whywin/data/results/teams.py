@@ -1,6 +1,7 @@
 """One spelling for each team."""
 
 import os
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from whywin.data.names import name_key
+from whywin.data.tables.cells import labels, usual_spellings
 from whywin.data.tables.delimited import as_utf8
 from whywin.data.tables.limits import MAX_TEAMS, beyond
 from whywin.data.tables.read import read_table
@@ -16,6 +18,8 @@ from whywin.errors import InputError
 from whywin.files import FilePath
 
 Aliases = Mapping[str, str] | FilePath | Iterable[FilePath]
+RANK = re.compile(r"^(#\d+|\(\d+\)|No\. \d+)\s+(?=\S)")  # of the week, as in college sports
+ALIAS_HEADERS = [("old", "new"), ("former", "current"), ("alias", "team"), ("alias", "name"), ("from", "to")]
 
 
 def read_aliases(aliases: Aliases | None) -> dict[str, str]:
@@ -34,16 +38,19 @@ def read_aliases(aliases: Aliases | None) -> dict[str, str]:
 def with_one_spelling(
     games: pl.DataFrame, aliases: Mapping[str, str], name: str, notes: list[str]
 ) -> pl.DataFrame:
-    """Joins aliases, and names that differ only in case or spacing, under the most usual spelling."""
-    used = pl.concat([games["home"], games["away"]]).alias("team").value_counts()
-    if used.height > 2 * MAX_TEAMS:
+    """Joins aliases, and names that differ only in case, spacing or a rank, under the most usual spelling."""
+    games = games.with_columns(labels(games[side]) for side in ("home", "away"))
+    used = pl.concat([games["home"], games["away"]])
+    if used.n_unique() > 2 * MAX_TEAMS:
         raise beyond(name, f"{MAX_TEAMS:,} teams")
-    spellings = used.sort("count", "team", descending=[True, False])["team"].to_list()
-    usual = {name_key(team): _tidy(team) for team in reversed(spellings)}
+    spellings = usual_spellings(used)
+    usual = {name_key(team): _tidy(team) for team in spellings.values()}
+    ranked = {team: bare for team in spellings if (bare := RANK.sub("", team)) != team}
+    ranks = ranked if any(name_key(bare) in usual for bare in ranked.values()) else {}
     if aliases and not any(name_key(old) in usual for old in aliases):
         notes.append(f"No alias applies: no team is called {next(iter(aliases))!r}.")
-    targets = {name_key(old): new for old, new in aliases.items()}
-    usual = {name_key(new): _tidy(new) for new in aliases.values()} | usual
+    targets = {name_key(old): new for old, new in (ranks | dict(aliases)).items()}
+    usual = {name_key(new): _tidy(new) for new in targets.values()} | usual
     usual |= {key: _tidy(new) for key, new in targets.items() if name_key(new) == key}
     names = {team: usual[_followed(name_key(team), targets)] for team in spellings}
     if len(set(names.values())) > MAX_TEAMS:
@@ -85,13 +92,7 @@ def _alias_file(path: Path) -> dict[str, str]:
     if lines and "=" in lines[0]:
         return dict(_alias(line, f"{path}:") for line in lines)
     table = read_table(path)
-    for names in [
-        ("old", "new"),
-        ("former", "current"),
-        ("alias", "team"),
-        ("alias", "name"),
-        ("from", "to"),
-    ]:
+    for names in ALIAS_HEADERS:
         if set(names) <= set(table.columns):
             return dict(table.select(names).drop_nulls().iter_rows())
     raise InputError(

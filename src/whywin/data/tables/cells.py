@@ -1,31 +1,21 @@
 """Converting text cells on purpose, with errors that point at the row."""
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 
 import polars as pl
 
+from whywin.data.names import name_key
 from whywin.data.tables.read import FILE, FRAME, ROW
 from whywin.errors import InputError
 
-BLANKS = [
-    "na",
-    "n/a",
-    "#n/a",
-    "<na>",
-    "nan",
-    "nat",
-    "null",
-    "none",
-    "\\n",
-    "-",
-    "--",
-    "\u2013",
-    "\u2014",
-    ".",
-    "?",
-]
+DASHES = ["-", "--", "\u2013", "\u2014"]
+BLANKS = ["na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", ".", "?", *DASHES]
 YES = ["1", "1.0", "1,0", "true", "t", "yes", "y", "x", "wahr", "vrai", "verdadero", "ja", "oui", "si", "sí"]
+YES += ["vero", "waar", "verdadeiro", "sim"]
 NO = ["0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux", "falso", "nein", "non", *BLANKS]
+NO += ["onwaar", "nee", "não"]
+AMOUNT = r"^'?\d[\d.,\s'\u2019]*([eE]\+\d+)?$"
 GROUPED = r"^[+-]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d+)?$"
 
 
@@ -50,6 +40,19 @@ def require(table: pl.DataFrame, *columns: str) -> None:
     if missing := [column for column in columns if column not in table.columns]:
         name = table[FILE][0] if table.height else FRAME
         raise InputError(f"{name} has no column {' or '.join(missing)}. It needs: {', '.join(columns)}.")
+
+
+def padded(table: pl.DataFrame, columns: Iterable[str]) -> pl.DataFrame:
+    """With blank cells for each of these columns that it lacks."""
+    return table.with_columns(pl.lit(None, pl.String).alias(name) for name in columns if name not in table)
+
+
+def conforming(table: pl.DataFrame, schema: Mapping[str, pl.DataType]) -> list[pl.Expr]:
+    """A schema's columns, of which those that the table lacks are null."""
+    return [
+        (pl.col(name) if name in table else pl.lit(None)).cast(kind).alias(name)
+        for name, kind in schema.items()
+    ]
 
 
 def is_blank(cells: pl.Series) -> pl.Series:
@@ -86,11 +89,25 @@ def counts(cells: pl.Series) -> pl.Series:
 
 def labels(cells: pl.Series) -> pl.Series:
     """Years and ids as they were before a spreadsheet took them for amounts: 2,019 and 2019.0 are 2019."""
-    if cells.str.contains(r"^\d+$").all():
+    texts = cells.unique()
+    texts = texts.filter(texts.str.contains(AMOUNT) & ~texts.str.contains(r"^\d+$"))
+    if texts.is_empty():
         return cells
-    values = counts(cells)
-    changed = (values == values.round()) & ~cells.str.contains(r"^\d+$")
-    return values.cast(pl.Int64, strict=False).cast(pl.String).zip_with(changed.fill_null(False), cells)
+    values = counts(texts)
+    whole = values.set((values != values.round()).fill_null(True), None).cast(pl.Int64, strict=False)
+    return cells.replace(texts, whole.cast(pl.String).fill_null(texts))
+
+
+def one_spelling(cells: pl.Series, key: Callable[[str], str] = name_key) -> pl.Series:
+    """Each name in the most usual of the spellings that share its key."""
+    names = labels(cells)
+    return names.replace(usual_spellings(names, key))
+
+
+def usual_spellings(names: pl.Series, key: Callable[[str], str] = name_key) -> dict[str, str]:
+    used = names.alias("name").value_counts().sort("count", "name", descending=[False, True])["name"]
+    usual = {key(name): name for name in used}
+    return {name: usual[key(name)] for name in used}
 
 
 def flags(table: pl.DataFrame, column: str) -> pl.Series:

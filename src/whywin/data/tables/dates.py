@@ -10,17 +10,38 @@ from whywin.data.tables.read import FILE
 from whywin.errors import InputError, unknown
 
 ORDERS = ("dmy", "mdy")
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-TIME = re.compile(
-    r"(t|\bat |\b)\d{1,2}:\d\d(:\d\d(\.\d+)?)?\s*([ap]\.?m?\b\.?)?\s*(z|utc|gmt)?\s*([+-]\d\d:?\d\d)?"
+# How the months start in English, German, French, Spanish, Italian, Portuguese and Dutch.
+MONTH_STARTS = (
+    *(
+        "jan ene gen",
+        "feb fév fev",
+        "mar mär mae mrz maa mrt",
+        "apr avr abr",
+        "may mai mag mei",
+        "jun juin giu",
+    ),
+    *("jul juil lug", "aug aoû aou ago", "sep set", "oct okt ott out", "nov", "dec dez déc dic"),
 )
+MONTHS = {start: month for month, starts in enumerate(MONTH_STARTS, 1) for start in starts.split()}
+TIME = re.compile(
+    r"((t|\bat |\b)\d{1,2}[:h]\d\d(:\d\d(\.\d+)?)?|(?<=\d{4})\s\d{1,2}\.\d\d$|\b\d{1,2}(?=\s*[ap]m\b))"
+    r"\s*([ap]\.?m?\b\.?)?\s*(z|utc|gmt)?\s*([+-]\d\d:?\d\d)?"
+)
+NO_DATE = r"(?i)^(tb[acd]|postponed|ppd?|cancell?ed|\d\d?:\d\d(:\d\d)?\s*([ap]m?)?)$"
 EARLIEST, LATEST = 1800, 2200
 
 
-def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str | None = None) -> pl.Series:
+def dates(
+    table: pl.DataFrame,
+    column: str,
+    order: str | None = None,
+    usual: str | None = None,
+    has_option: bool = True,
+) -> pl.Series:
     """A column as dates, null where it is blank.
 
     `order` is the user's word on day or month first; `usual` is the layout's, for a column that fits both.
+    Without `has_option`, the user has no way to give an order.
     """
     if order not in (None, *ORDERS):
         raise unknown("date order", str(order), ORDERS)
@@ -29,9 +50,7 @@ def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str
         days = cells.str.head(10).str.to_date("%Y-%m-%d", strict=False)
         if days.null_count() == cells.null_count():
             return days
-    blank = is_blank(cells) | cells.str.contains(r"(?i)^(tb[acd]|\d\d?:\d\d(:\d\d)?\s*([ap]m?)?)$").fill_null(
-        True
-    )
+    blank = is_blank(cells) | cells.str.contains(NO_DATE).fill_null(True)
     both = _readings(table.with_columns(_cell=cells.set(blank, None)))
     unread = pl.col("_cell").is_not_null() & pl.col("dmy").is_null() & pl.col("mdy").is_null()
     refuse(both, unread, f"{column} {{_cell!r}} is not a whole date. Write it like 2024-08-31.")
@@ -40,7 +59,7 @@ def dates(table: pl.DataFrame, column: str, order: str | None = None, usual: str
         advice = f"doesn't fit --date-order {order}. Leave the option out, or correct the date."
         refuse(both, ~blank & both[order].is_null(), f"{column} {{_cell!r}} {advice}")
         return both[order].alias(column)
-    return _settled(both, column, usual)
+    return _settled(both, column, usual, has_option)
 
 
 def typed_day(day: str | dt.date | None, option: str) -> dt.date | None:
@@ -69,7 +88,7 @@ def _refuse_short_year_first(both: pl.DataFrame, column: str) -> None:
         refuse(both, short, f"{column} {{_cell!r}} seems to start with the year. Write years in four digits.")
 
 
-def _settled(both: pl.DataFrame, column: str, usual: str | None) -> pl.Series:
+def _settled(both: pl.DataFrame, column: str, usual: str | None, has_option: bool) -> pl.Series:
     """Each file follows its own dates, or else the layout, or else the other files."""
     dmy, mdy = pl.col("dmy"), pl.col("mdy")
     only_dmy, only_mdy = dmy.is_not_null() & mdy.is_null(), mdy.is_not_null() & dmy.is_null()
@@ -82,7 +101,8 @@ def _settled(both: pl.DataFrame, column: str, usual: str | None) -> pl.Series:
     ]
     usual = usual or (shown[0] if len(shown) == 1 else None)
     if usual is None:
-        advice = "could be day or month first. Add --date-order dmy or mdy, or write dates like 2024-08-31."
+        remedy = "Add --date-order dmy or mdy, or write" if has_option else "Write"
+        advice = f"could be day or month first. {remedy} dates like 2024-08-31."
         refuse(both, ~day_first & ~month_first & (dmy != mdy), f"{column} {{_cell!r}} {advice}")
     settled = pl.when(day_first).then(dmy).when(month_first).then(mdy).otherwise(usual or "dmy")
     return both.select(settled.alias(column)).to_series()
@@ -96,7 +116,7 @@ def _read(text: str) -> tuple[dt.date | None, dt.date | None]:
         return day, day
     digits = re.findall(r"\d+", text)
     words = re.findall(r"[^\W\d]{3,}", text)
-    if months := [MONTHS.index(word[:3]) + 1 for word in words if word[:3] in MONTHS]:
+    if months := [MONTHS[word[:size]] for word in words for size in (3, 4) if word[:size] in MONTHS]:
         ordered = sorted(digits, key=lambda part: len(part) == 4)
         day = _date(ordered[1], months[-1], ordered[0]) if len(digits) == 2 else None
         return day, day

@@ -9,13 +9,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
+from charset_normalizer import from_bytes
 
 from whywin.data.tables.headers import SEARCHED_ROWS, find_header, header_names
 from whywin.data.tables.limits import MB, Limits, beyond
+from whywin.data.tables.sources import HEAD_BYTES
 from whywin.errors import InputError
 
-HEAD_BYTES = 65_536
 SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 class NotATableError(InputError):
@@ -31,9 +33,13 @@ class Header(NamedTuple):
 
 def as_utf8(name: str, content: bytes) -> bytes:
     """The same text in UTF-8 without a byte-order mark, with line feeds."""
-    content = (content if _is_utf8(content) else _recoded(name, content)).removeprefix(codecs.BOM_UTF8)
-    if b"\0" in content[:HEAD_BYTES]:
-        raise _not_text(name)
+    # The least sample makes this the first encoding that fits. By its looks, UTF-8 can lose to Windows-1252.
+    text = from_bytes(content, steps=1, chunk_size=1, threshold=99, cp_isolation=ENCODINGS).best()
+    if text is None or "\0" in str(text)[:HEAD_BYTES]:
+        raise NotATableError(
+            f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet."
+        )
+    content = (content if text.encoding == "utf_8" else str(text).encode()).removeprefix(codecs.BOM_UTF8)
     return content if b"\n" in content[:HEAD_BYTES] else content.replace(b"\r", b"\n")
 
 
@@ -63,29 +69,6 @@ def parse(name: str, text: bytes, header: Header, keep: Collection[str], limits:
         )[1:]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         return _parse_ragged(name, text, header, keep)
-
-
-def _recoded(name: str, content: bytes) -> bytes:
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(content, cp_isolation=["utf_16", "utf_16_le", "cp1252"], threshold=1).best()
-    if guess is None:
-        raise _not_text(name)
-    return str(guess).encode()
-
-
-def _is_utf8(content: bytes) -> bool:
-    decode = codecs.getincrementaldecoder("utf-8")().decode
-    try:
-        for start in range(0, len(content), MB):
-            decode(content[start : start + MB], len(content) < HEAD_BYTES)
-    except UnicodeDecodeError:
-        return False
-    return b"\0" not in content[:64]
-
-
-def _not_text(name: str) -> InputError:
-    return NotATableError(f"{name} is not text in a known encoding. Save it as CSV UTF-8, xlsx or Parquet.")
 
 
 @lru_cache(maxsize=16)

@@ -1,4 +1,4 @@
-"""The table of events in a JSON document, as the NBA's services send it or `nba_api` saves it."""
+"""The table in a JSON document, as the NBA's services send it or `nba_api` saves it."""
 
 import json
 import re
@@ -6,18 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from whywin.data.tables.delimited import HEAD_BYTES, as_utf8
+from whywin.data.tables.delimited import as_utf8
 from whywin.data.tables.headers import squeezed
 from whywin.data.tables.limits import MB, Limits
-from whywin.data.tables.sources import File
+from whywin.data.tables.sources import HEAD_BYTES, File
 from whywin.errors import InputError
 
 DOCUMENT = Limits(size=50 * MB, rows=200_000)  # a game takes under 1 MB
-START = re.compile(rb'(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*"')
-
-
-def is_document(file: File) -> bool:
-    return START.match(file.content, 0, HEAD_BYTES) is not None
 
 
 def document_keys(file: File) -> tuple[str, ...]:
@@ -27,7 +22,7 @@ def document_keys(file: File) -> tuple[str, ...]:
 
 
 def document_table(file: File, known: frozenset[str]) -> pl.DataFrame:
-    """The known fields of every event, as text."""
+    """The known fields of every row, as text."""
     DOCUMENT.check_size(file.name, len(file.content))
     try:
         tables = [

@@ -1,12 +1,15 @@
 """Finding and naming the header among the first rows of a table."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from whywin.data.names import column_key
 
 SEARCHED_ROWS = 30
 Rows = Sequence[Sequence[str | None]]
+# Our name for each column, and the headers that it may have, with spaces between them and the best first.
+Spellings = Mapping[str, str]
 
 
 def find_header(rows: Rows, known: Collection[str]) -> tuple[tuple[int, int], int]:
@@ -37,6 +40,22 @@ def header_names(cells: Iterable[str | None]) -> list[str]:
     return list(names)
 
 
+@lru_cache(maxsize=4096)
 def squeezed(header: str) -> str:
     """`HomeTeam`, `home team` and `home_team` are one header."""
     return column_key(header).replace("_", "")
+
+
+def vocabulary(*layouts: Spellings) -> frozenset[str]:
+    """Every spelling, squeezed: the words that mark a header."""
+    return frozenset(squeezed(word) for layout in layouts for row in layout.values() for word in row.split())
+
+
+def match_columns(header: Sequence[str], spellings: Spellings) -> dict[str, str]:
+    """For each of our names that a header has, the column that holds it."""
+    given = {squeezed(name): name for name in reversed(header)}
+    found = {
+        ours: [given[key] for key in map(squeezed, words.split()) if key in given]
+        for ours, words in spellings.items()
+    }
+    return {ours: columns[0] for ours, columns in found.items() if columns}

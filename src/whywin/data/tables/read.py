@@ -5,8 +5,10 @@ row came from, so that an error can point at it.
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -17,15 +19,27 @@ from whywin.data.tables.bundles import Bundle, bundled
 from whywin.data.tables.delimited import NotATableError
 from whywin.data.tables.headers import header_names, squeezed
 from whywin.data.tables.limits import EVENTS, Limits
-from whywin.data.tables.sources import File, expand, is_binary, unpack
+from whywin.data.tables.sources import (
+    HEAD_BYTES,
+    PARQUET,
+    File,
+    expand,
+    is_binary,
+    is_json,
+    is_markup,
+    unpack,
+)
+from whywin.data.wording import listing
 from whywin.errors import InputError
 
 FILE, ROW = "_file", "_row"
 FRAME = "the table"
+WHOLE_LINES = re.compile(rb"(?s).*[\r\n]\0?")  # so that no character is cut in two, in UTF-16 either
 CELLS = pl.exclude(FILE, ROW)
 
 # A path, a folder, a File or (name, bytes), or a polars or pandas frame.
 TableSource = Any
+Part = File | pl.DataFrame
 
 
 def read_table(source: TableSource, keep: Collection[str] | None = None) -> pl.DataFrame:
@@ -43,14 +57,47 @@ def read_tables(sources: Iterable[TableSource], keep: Collection[str] | None = N
 def read_header(source: TableSource, known: Collection[str] = ()) -> list[str]:
     """The column keys of a source's first table, without reading on. Empty if it is no table."""
     try:
-        return header_of(next(parts(source, head=delimited.HEAD_BYTES)), frozenset(map(squeezed, known)))
+        return header_of(next(parts(source, head=True)), frozenset(map(squeezed, known)))
     except (InputError, StopIteration):
         return []
 
 
-def parts(
-    source: TableSource, limits: Limits = EVENTS, head: int | None = None
-) -> Iterator[File | pl.DataFrame]:
+def any_start(source: TableSource, fits: Callable[[Part], object]) -> bool:
+    """Whether the start of any of a source's files fits. One that can't be read doesn't."""
+    with suppress(InputError):
+        for part in parts(source, head=True):
+            with suppress(InputError):
+                if fits(part):
+                    return True
+    return False
+
+
+def source_name(sources: Iterable[TableSource], unnamed: str = FRAME) -> str:
+    """The first few names, without their folders."""
+
+    def name(source: TableSource) -> str:
+        if isinstance(source, str | os.PathLike):
+            return PurePath(source).name or "the folder"
+        return given if isinstance(given := getattr(source, "name", None), str) else unnamed
+
+    return listing(dict.fromkeys(map(name, sources))) or "no source"
+
+
+def name_of(part: Part) -> str:
+    return part.name if isinstance(part, File) else FRAME
+
+
+def distinct_parts(sources: Iterable[TableSource]) -> Iterator[Part]:
+    """The single files and frames of the sources. A file that comes twice counts once."""
+    seen = set()
+    for part in (part for source in sources for part in parts(source)):
+        mark = hash(part.content) if isinstance(part, File) else object()
+        if mark not in seen:
+            seen.add(mark)
+            yield part
+
+
+def parts(source: TableSource, limits: Limits = EVENTS, head: bool = False) -> Iterator[Part]:
     """The single files of a source, or its frame."""
     if isinstance(source, tuple):
         yield from unpack(File(*source), limits, head=head)
@@ -61,16 +108,17 @@ def parts(
         yield typed.as_frame(source)
 
 
-def header_of(part: File | pl.DataFrame, known: frozenset[str]) -> list[str]:
+def header_of(part: Part, known: frozenset[str]) -> list[str]:
     if isinstance(part, pl.DataFrame):
         return header_names(part.columns)
     if is_binary(part.content):
         return raw_table(part, known).drop(FILE, ROW).columns
-    return delimited.locate_header(_text(part), known).names
+    lines = len(part.content) >= HEAD_BYTES and WHOLE_LINES.match(part.content, 0, HEAD_BYTES)
+    return delimited.locate_header(_text(File(part.name, lines[0]) if lines else part), known).names
 
 
 def raw_table(
-    part: File | pl.DataFrame,
+    part: Part,
     known: frozenset[str],
     keep: Collection[str] | None = None,
     limits: Limits = EVENTS,
@@ -81,7 +129,7 @@ def raw_table(
         return _with_origin(FRAME, typed.as_text(part, keep), 0)
     if isinstance(part, Bundle):
         return _unbundled(part, known, keep, limits)
-    if part.content.startswith(b"PAR1"):
+    if part.content.startswith(PARQUET):
         return _with_origin(part.name, typed.read_parquet(part, keep, limits), 0)
     if is_binary(part.content):
         sheets = typed.read_sheets(part, known, limits)
@@ -129,10 +177,9 @@ def stack(tables: list[pl.DataFrame]) -> pl.DataFrame:
 
 def _text(file: File) -> bytes:
     text = delimited.as_utf8(file.name, file.content)
-    start = text[: delimited.HEAD_BYTES].lstrip().lower()
-    if not start.strip(b"\r\n,;\t "):
+    if not text[:HEAD_BYTES].strip(b"\r\n,;\t "):
         raise NotATableError(f"{file.name} is empty. Give a file with a header and at least one row.")
-    if start.startswith((b"{", b"[{", b"[\n", b"<!doctype", b"<html", b"<?xml", b"%pdf")):
+    if is_json(text) or is_markup(text):
         raise NotATableError(
             f"{file.name} is a web page, JSON, XML or PDF, not a table. Save the table as CSV."
         )

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -17,6 +18,11 @@ from whywin.files import FilePath
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
 SUFFIXES = (*TABLE_SUFFIXES, ".json", ".xml", ".gz", ".tgz", ".tar", ".zip")
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile)
+# Types are told by their first bytes, since downloads are often misnamed.
+PARQUET, ZIP, OLD_WORKBOOK = b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+JSON = re.compile(rb'(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(\[[\s\0]*)?\{[\s\0]*["}]')
+MARKUP = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*(<[!?a-z]|%pdf)")
+HEAD_BYTES = 65_536
 
 
 class File(NamedTuple):
@@ -62,8 +68,8 @@ def expand(*sources: FilePath) -> list[Path]:
     return paths
 
 
-def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: int | None = None) -> Iterator[File]:
-    """A file, or each data file in an archive. With `head`, only that many bytes of each text file."""
+def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: bool = False) -> Iterator[File]:
+    """A file, or each data file in an archive. With `head`, only the first `HEAD_BYTES` of each text file."""
     name = source.name if isinstance(source, File) else str(source)
     try:
         with _open(source, limits) as stream:
@@ -71,7 +77,7 @@ def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: int | None
             for count, (member, inner) in enumerate(_members(name, stream)):
                 if count == MAX_ARCHIVE_FILES:
                     raise beyond(name, f"{MAX_ARCHIVE_FILES:,} files")
-                content = inner.read(head or 4)
+                content = inner.read(HEAD_BYTES if head else 4)
                 yield File(member, content if head and not is_binary(content) else meter.rest(inner, content))
     except DAMAGE:
         raise InputError(f"{name} is damaged or cut short. Download or pack it again.") from None
@@ -83,7 +89,16 @@ def unpack(source: FilePath | File, limits: Limits = EVENTS, *, head: int | None
 
 def is_binary(content: bytes) -> bool:
     """Whether these are the first bytes of a Parquet file or a workbook."""
-    return content.startswith((b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    return content.startswith((PARQUET, ZIP, OLD_WORKBOOK))
+
+
+def is_json(content: bytes) -> bool:
+    return JSON.match(content, 0, HEAD_BYTES) is not None
+
+
+def is_markup(content: bytes) -> bool:
+    """A web page, XML or PDF."""
+    return MARKUP.match(content, 0, HEAD_BYTES) is not None
 
 
 def _is_data(path: PurePath) -> bool:
@@ -113,12 +128,11 @@ def _open(source: FilePath | File, limits: Limits) -> IO[bytes]:
 
 
 def _members(name: str, stream: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
-    """Types are told by their first bytes, since downloads are often misnamed."""
     stream = _gunzipped(stream)
     start = _peek(stream, 262)
     if start[257:] == b"ustar":
         yield from _tar_members(name, stream)
-    elif start.startswith(b"PK\x03\x04") and not _is_workbook(stream):
+    elif start.startswith(ZIP) and not _is_workbook(stream):
         archive = zipfile.ZipFile(stream)
         for member in sorted(archive.namelist()):
             if _is_data(PurePath(member)):

@@ -11,8 +11,10 @@ import polars as pl
 
 from whywin.data.tables.headers import SEARCHED_ROWS, find_header, header_names, squeezed
 from whywin.data.tables.limits import MB, Limits
-from whywin.data.tables.sources import DAMAGE, File
+from whywin.data.tables.sources import DAMAGE, ZIP, File
 from whywin.errors import InputError
+
+FIRST_ROWS, MOST_ROWS = 100, 100_000
 
 
 def as_frame(source: Any) -> pl.DataFrame:
@@ -40,12 +42,11 @@ def read_parquet(file: File, keep: Collection[str] | None, limits: Limits) -> pl
         wanted = {
             name: pl.nth(columns.index(column)) for name, column in named if keep is None or name in keep
         }
-        limits.check_shape(file.name, scan.select(pl.len()).collect().item(), len(wanted))
-        frame = scan.select(**wanted).collect()
+        rows = scan.select(pl.len()).collect().item()
+        limits.check_shape(file.name, rows, len(wanted))
+        return as_text(_in_batches(file.name, scan.select(**wanted), rows, limits), None)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{file.name} is a damaged Parquet file. Save it again.") from None
-    limits.check_size(file.name, int(frame.estimated_size()))
-    return as_text(frame, None)
 
 
 def read_sheets(file: File, known: frozenset[str], limits: Limits) -> list[tuple[str, pl.DataFrame, int]]:
@@ -68,11 +69,24 @@ def read_sheets(file: File, known: frozenset[str], limits: Limits) -> list[tuple
     ]
 
 
+def _in_batches(name: str, scan: pl.LazyFrame, rows: int, limits: Limits) -> pl.DataFrame:
+    """Parquet can shrink a thousandfold. A batch is no longer than fills the limit at the rate so far."""
+    table = scan.head(FIRST_ROWS).collect()
+    while (size := int(table.estimated_size())) <= limits.size and table.height < rows:
+        room = (limits.size - size) * table.height // max(size, 1) + FIRST_ROWS
+        batch = scan.slice(table.height, min(room, 8 * table.height, MOST_ROWS)).collect()
+        if batch.is_empty():
+            raise pl.exceptions.NoDataError
+        table = table.vstack(batch)
+    limits.check_size(name, size)
+    return table
+
+
 def _grids(file: File, limits: Limits) -> dict[str, pl.DataFrame]:
     import fastexcel
 
     try:
-        if file.content.startswith(b"PK"):
+        if file.content.startswith(ZIP):
             _check_workbook(file, limits)
         book = fastexcel.read_excel(file.content)
         load = partial(book.load_sheet, header_row=None, skip_rows=0, dtypes="string")

@@ -11,6 +11,7 @@ from whywin.data.names import match_names
 from whywin.data.passing.counts import PassCounts, read_passes
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.read import read_possessions
+from whywin.data.wording import listing
 from whywin.errors import InputError, MissingDataError
 from whywin.models.players.counted import by_team
 from whywin.models.players.lineups import Name
@@ -157,11 +158,7 @@ def _notes(table: pl.DataFrame, fits: dict[str, TeamFit], counted: bool) -> list
             team for team, own in fits.items() if counted and own.counts_fit is None
         ],
     }
-    notes = [
-        text.format(", ".join(names[:5]) + ", ..." * (len(names) > 5))
-        for text, names in teams.items()
-        if names
-    ]
+    notes = [text.format(listing(names, 5)) for text, names in teams.items() if names]
     if (seasons := table["season"].drop_nulls().n_unique()) > 1:
         notes.append(f"The plays of {seasons} seasons are taken together. Choose one with --season.")
     return notes

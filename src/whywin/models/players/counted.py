@@ -7,9 +7,8 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Bools, Floats
-from whywin.data.names import name_key
+from whywin.data.names import letters, name_key
 from whywin.data.passing.counts import PassCounts
-from whywin.data.passing.touches import letters
 from whywin.models.players.fit import Counts
 from whywin.models.players.roles import role_shares
 from whywin.models.players.tally import Tally

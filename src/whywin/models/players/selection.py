@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from whywin.data.names import name_key
+from whywin.data.names import games_called, name_key
+from whywin.data.tables.dates import typed_day
 from whywin.errors import InputError, unknown
 
 OUTCOMES = {"wins": True, "losses": False}
@@ -45,7 +46,7 @@ def select(
     outcome: str | None,
 ) -> Selection:
     """The user's options, checked against the plays."""
-    start, end = _day("--from", from_date), _day("--to", to_date)
+    start, end = typed_day(from_date, "--from"), typed_day(to_date, "--to")
     if start and end and start > end:
         raise InputError(f"--from {start} is after --to {end}. Swap them.")
     if (start or end) and table["date"].has_nulls():
@@ -70,18 +71,6 @@ def _outcome(typed: str | None, table: pl.DataFrame) -> str | None:
 
 
 def _games(typed: str, known: list[tuple[str, dt.date | None]]) -> list[str]:
-    """An id, with or without its leading zeros, or a date."""
-    key = name_key(typed)
-    found = [game for game, _ in known if name_key(game) == key] or [
-        game for game, date in known if name_key(game).lstrip("0") == key.lstrip("0") or str(date) == key
-    ]
-    if not found:
+    if not (found := games_called(typed, known)):
         raise unknown("game", typed, [game for game, _ in known])
     return found
-
-
-def _day(option: str, typed: dt.date | str | None) -> dt.date | None:
-    try:
-        return None if typed is None else dt.datetime.fromisoformat(str(typed).strip()).date()
-    except ValueError:
-        raise InputError(f"{option} {typed!r} is not a date. Write it like 2024-08-31.") from None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from whywin.data.material import Material, read_material
+from whywin.data.wording import as_title
 from whywin.errors import ConvergenceError, InputError, MissingDataError, check_count
 from whywin.files import FilePath, write_whole
 from whywin.parallel import check_jobs
@@ -71,7 +72,8 @@ def report(
         Section("What more data would add", "", [Points(list(left_out.items()))] * bool(left_out)),
         Section("Notes on the data", "", [*map(Text, notes)]),
     ]
-    written = page(title or material.name, [part for part in sections if part.blocks], _scope(material))
+    title = title or as_title(material.name)
+    written = page(title, [part for part in sections if part.blocks], _scope(material))
     return Report(write_whole(output, written), answers, left_out, notes)
 
 

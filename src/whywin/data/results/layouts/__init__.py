@@ -6,7 +6,7 @@ from whywin.data.results.layouts.march_madness import MARCH_MADNESS
 from whywin.data.results.layouts.mvglmmrank import MVGLMMRANK
 from whywin.data.results.layouts.nba_game_log import NBA_GAME_LOG
 from whywin.data.results.layouts.nflverse import NFLVERSE
-from whywin.data.results.layouts.plain import NUMBERED, PLAIN
+from whywin.data.results.layouts.plain import AUSTRALIAN, LETTERED, NUMBERED, PLAIN
 from whywin.data.results.layouts.sports_reference import SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
 from whywin.data.results.layouts.winners import WINNERS
 
@@ -21,6 +21,8 @@ LAYOUTS = (
     MARCH_MADNESS,
     NBA_GAME_LOG,
     NUMBERED,
+    LETTERED,
+    AUSTRALIAN,
     PLAIN,
     WINNERS,
 )

@@ -68,4 +68,5 @@ FOOTBALL_DATA = Layout(
     },
     date_order="dmy",
     finish=_finish,
+    title=league_title,
 )

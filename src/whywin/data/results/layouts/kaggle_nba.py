@@ -20,4 +20,5 @@ KAGGLE_NBA = Layout(
     columns={"total_line": "total"},
     date_order="mdy",
     finish=_finish,
+    title=lambda games: "NBA",
 )

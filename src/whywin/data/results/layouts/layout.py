@@ -1,14 +1,16 @@
 """What a layout declares."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from whywin.data.tables.headers import squeezed
+from whywin.data.tables.headers import Spellings, squeezed, vocabulary
 
 SIDES = ("home", "away")
 SCORES = ("home_score", "away_score")
+# A shoot-out or a half-time score may stand in brackets: (4) 1-1 (3).
+SCORE_LINE = r"^(?:\(\d+\)\s*)?(\d{1,3})\s*[-:\u2013\u2014]\s*(\d{1,3})(?:\s*[(a-zA-Z].*)?$"
 WINS_ONLY = "There are no scores, so each win counts as 1-0. Use --model win."
 
 
@@ -30,7 +32,7 @@ class Layout:
     name: str
     marks: str
     """Headers that together tell this layout from the others; `a|b` is either."""
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Spellings = field(default_factory=dict)
     """Our name for a column, and the provider's spellings of it, best first."""
     date_order: str | None = None
     """For dates that fit both orders."""
@@ -41,15 +43,16 @@ class Layout:
     """Works on the renamed text, where renaming is not enough."""
     finish: Step | None = None
     """Works on the converted games."""
+    title: Callable[[pl.DataFrame], str | None] = lambda games: None
+    """Names the league, where the games tell it."""
 
     def fits(self, header: Iterable[str]) -> bool:
         present = set(map(squeezed, header))
         return all(present.intersection(map(squeezed, mark.split("|"))) for mark in self.marks.split())
 
     @property
-    def vocabulary(self) -> set[str]:
-        words = " ".join([self.marks.replace("|", " "), *self.columns.values()])
-        return set(map(squeezed, words.split()))
+    def words(self) -> frozenset[str]:
+        return vocabulary(self.columns, {"": self.marks.replace("|", " ")})
 
 
 def pairs(home: str, away: str, **stats: str) -> dict[str, str]:

@@ -92,4 +92,5 @@ MARCH_MADNESS = Layout(
     },
     home_and_away=False,
     prepare=_prepare,
+    title=lambda games: "NCAA basketball",
 )

@@ -4,17 +4,28 @@ import polars as pl
 
 from whywin.data.results.layouts.layout import SIDES, Context, Layout, pairs
 
-HOME = "home home_team team_home home_team_name home_name home_club home_side host hosts team1"
+# Beside `Home team`, a plain `Home` is that team's score.
+HOME = (
+    "home_team team_home home_team_name home home_name home_club home_side host hosts team1 "
+    "heim heimmannschaft heimteam local equipo_local domicile casa mandante thuis"
+)
 AWAY = (
-    "away away_team team_away away_team_name away_name away_club away_side visitor visitors visitor_team "
-    "visiting_team visitor_team_name road road_team guest guests team2"
+    "away_team team_away away_team_name away away_name away_club away_side visitor visitors visitor_team "
+    "visiting_team visitor_team_name road road_team guest guests team2 gast gastmannschaft auswärts "
+    "auswärtsteam visitante equipo_visitante extérieur exterieur trasferta ospite fora uit"
 )
 HOME_STAT = "home_{0} {0}_home home_team_{0} {0}_home_team h_{0} {0}_h host_{0} team1_{0}"
 AWAY_STAT = (
     "away_{0} {0}_away away_team_{0} {0}_away_team a_{0} {0}_a visitor_{0} {0}_visitor visitor_team_{0} "
     "visiting_{0} v_{0} road_{0} guest_{0} team2_{0}"
 )
-SCORE = pairs(HOME_STAT, AWAY_STAT, score="score goals points pts runs goal goal_count final_score")
+SCORE_WORDS = "score goals points pts runs goal goal_count final_score sets"
+SCORE = pairs(HOME_STAT, AWAY_STAT, score=SCORE_WORDS)
+TRANSLATED = pairs(
+    "heim_{0} {0}_heim {0}_local {0}_domicile {0}_casa {0}_mandante",
+    "gast_{0} {0}_gast {0}_visitante {0}_extérieur {0}_exterieur {0}_trasferta",
+    score="score tore punkte goles gols gol buts",
+)
 
 
 def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
@@ -35,8 +46,8 @@ PLAIN = Layout(
         "season": "season schedule_season season_year saison",
         "home": f"{HOME} home_team_abbreviation home_team_id home_id",
         "away": f"{AWAY} away_team_abbreviation away_team_id visitor_team_id away_id",
-        "home_score": f"{SCORE['home_score']} fthg hg",
-        "away_score": f"{SCORE['away_score']} ftag ag",
+        "home_score": f"{SCORE['home_score']} {TRANSLATED['home_score']} fthg hg home",
+        "away_score": f"{SCORE['away_score']} {TRANSLATED['away_score']} ftag ag away",
         "neutral": "neutral neutral_site neutral_venue neutral_ground neutral_field neutral_court is_neutral "
         "is_neutral_site stadium_neutral",
         "overtime": "overtime ot extra_time num_ot ot_count",
@@ -58,9 +69,26 @@ PLAIN = Layout(
     prepare=_prepare,
 )
 
-NUMBERED = Layout(
-    "numbered teams",
-    marks="team1 team2 score1 score2",
-    columns=pairs("{}1", "{}2", score="score", xg="xg", quarterback="qb"),
+
+def _two_sides(one: str, other: str) -> Layout:
+    """`Team 1` and `Team 2`, or `Player A` and `Player B`. The first counts as at home."""
+    home, away = (f"team_{side} player_{side}" for side in (one, other))
+    stats = {"score": SCORE_WORDS, "xg": "xg", "quarterback": "qb"}
+    forms = (f"{{0}}_{side} team_{side}_{{0}} player_{side}_{{0}}" for side in (one, other))
+    return Layout(
+        f"teams {one} and {other}",
+        marks=f"{home.replace(' ', '|')} {away.replace(' ', '|')}",
+        columns={"home": f"{HOME} {home}", "away": f"{AWAY} {away}", **pairs(*forms, **stats)},
+        prepare=_prepare,
+    )
+
+
+NUMBERED, LETTERED = _two_sides("1", "2"), _two_sides("a", "b")
+
+# In Australian football a goal is six points, and the points decide.
+AUSTRALIAN = Layout(
+    "Australian football",
+    marks="home_behinds|home_team_behinds away_behinds|away_team_behinds",
+    columns=pairs(HOME_STAT, AWAY_STAT, score="score points pts total"),
     prepare=_prepare,
 )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from whywin.data.results.layouts.layout import WINS_ONLY, Context, Layout
+from whywin.data.results.layouts.layout import SCORE_LINE, WINS_ONLY, Context, Layout
 from whywin.data.tables.cells import as_numbers, refuse, require
 
 VENUES = {"H": "H", "HOME": "H", "A": "A", "AWAY": "A", "@": "A", "N": "N", "NEUTRAL": "N"}
@@ -40,10 +40,20 @@ def by_venue(table: pl.DataFrame, venues: Mapping[str, str]) -> pl.DataFrame:
     )
 
 
+def _one_pair_each(scores: pl.Series) -> bool:
+    """Like 21-7, and unlike the sets of a tennis match."""
+    return scores.str.contains(r"^\d+\s*[-:\u2013]\s*\d+(\s*\(?\d?[a-zA-Z]+\)?)?$").fill_null(False).all()
+
+
 def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
     if "venue" not in table.columns:
         context.notes.append("There is no column winner_location, so every game counts as neutral.")
         table = table.with_columns(venue=pl.lit("N"))
+    if "winner_score" not in table and "score" in table and _one_pair_each(table["score"]):
+        line = pl.col("score").str
+        table = table.with_columns(
+            winner_score=line.extract(SCORE_LINE, 1), loser_score=line.extract(SCORE_LINE, 2)
+        )
     if "winner_score" not in table.columns and "loser_score" not in table.columns:
         context.notes.append(WINS_ONLY)
         table = table.with_columns(winner_score=pl.lit("1"), loser_score=pl.lit("0"))
@@ -53,10 +63,10 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
 
 WINNERS = Layout(
     "winner and loser",
-    marks="winner|winning_team loser|losing_team",
+    marks="winner|winning_team|winner_name loser|losing_team|loser_name",
     columns={
-        "winner": "winner winning_team",
-        "loser": "loser losing_team",
+        "winner": "winner winning_team winner_name",
+        "loser": "loser losing_team loser_name",
         "winner_score": "winner_score winning_score winner_points winner_pts winner_goals wscore",
         "loser_score": "loser_score losing_score loser_points loser_pts loser_goals lscore",
         "venue": "winner_location winner_venue wloc",

@@ -1,0 +1,57 @@
+"""One file's columns under our names, where the header leaves no doubt."""
+
+import re
+from collections.abc import Mapping
+
+import polars as pl
+
+from whywin.data.results.columns import SCORE_LINES
+from whywin.data.results.layouts.layout import SCORES, SIDES
+from whywin.data.tables.clutter import without_repeated_header
+from whywin.data.tables.read import FILE
+from whywin.errors import InputError
+
+TELLING = (*SIDES, "winner", "loser", "team", "home_score", "winner_score")
+DATE_HEADER = r"(^|_)(date|data|datum|day|dia|día|jour|when|played)(_|$)"
+DATE_CELL = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\pL{3}.*\d{4}|\d-\pL{3}-\d\d"
+
+
+def under_our_names(table: pl.DataFrame, names: Mapping[str, str]) -> pl.DataFrame:
+    _refuse_rivals(table, names)
+    telling = [theirs for theirs, ours in names.items() if ours in TELLING]
+    table = without_repeated_header(table, telling).rename(names)
+    _refuse_unclear_order(table)
+    return table if "date" in table else _with_date(table)
+
+
+def _refuse_rivals(table: pl.DataFrame, names: Mapping[str, str]) -> None:
+    """Two columns under one header that we need must agree, unless they are one for each team."""
+    for theirs, ours in names.items():
+        rival = f"{theirs}_2"
+        has_rival = ours in SIDES + SCORES and rival in table and rival not in names
+        if has_rival and not table[theirs].equals(table[rival]):
+            advice = "Remove or rename one of them."
+            raise InputError(f"{table[FILE][0]} has two different columns headed {theirs}. {advice}")
+
+
+def _refuse_unclear_order(table: pl.DataFrame) -> None:
+    """Where the visitor is listed first, 2-1 may be a win for either team."""
+    sides = [name for name in table.columns if name in SIDES]
+    if "home_score" in table or sides[:1] != ["away"]:
+        return
+    for name in SCORE_LINES:
+        if name in table and table[name].str.contains(r"\d\D+\d").any():
+            raise InputError(
+                f"{table[FILE][0]} lists the away team first, so under {name} either team's number may come "
+                "first. Split it into away_score and home_score, or put the home team first in both."
+            )
+
+
+def _with_date(table: pl.DataFrame) -> pl.DataFrame:
+    """A header like `Date played` or `Day` is the date if that is what its cells hold."""
+    for name in table.columns:
+        if re.search(DATE_HEADER, name) and not re.search("birth|updated|modified|created|entered", name):
+            dated = table[name].str.contains(DATE_CELL)
+            if dated.sum() > dated.count() / 2:
+                return table.rename({name: "date"})
+    return table

@@ -1,0 +1,23 @@
+"""Naming things in a note, an error or a title."""
+
+import re
+from collections.abc import Iterable
+
+
+def listing(names: Iterable[str], most: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def counted(words: str, cases: Iterable[str]) -> list[str]:
+    """A note with the number of cases and the first few, if there are any."""
+    cases = sorted(cases)
+    return [f"{words}: {len(cases):,} ({listing(cases)})."] if cases else []
+
+
+def as_title(name: str) -> str:
+    """The names of sources without their suffixes, which only messages need."""
+    return re.sub(
+        r"(?i)(?<=[^\s.])(\.(csv|tsv|txt|xls[xm]?|parquet|pq|json|xml|t?gz|tar|zip))+(?=,|\s|$)", "", name
+    )
