@@ -7,7 +7,7 @@ import pytest
 import whywin
 from whywin import InputError
 from whywin.data.tables.sources import HEAD_BYTES, File
-from whywin.data.wording import as_title
+from whywin.wording import as_title
 
 HEADER = "date,home,away,home_score,away_score\n"
 SEASON = HEADER + "2024-08-16,Oak,Elm,2,1\n2024-08-23,Elm,Ash,0,0\n"
@@ -64,6 +64,20 @@ def test_totals_and_byes_are_left_out_with_a_note(row):
 def test_a_kick_off_or_a_postponement_is_no_score(played, cell):
     rows = results(f"home,score,away\nOak,{played},Elm\nElm,{cell},Oak")
     assert rows == [("Oak", "Elm", 2, 1), ("Elm", "Oak", None, None)]
+
+
+def test_a_game_in_both_teams_logs_counts_once():
+    log = "Date,Team,Opponent,Venue,GF,GA\n2024-08-16,Oak,Elm,Home,2,1\n2024-08-23,Oak,Ash,Away,0,3\n"
+    log += "2024-08-30,Oak,Elm,Neutral,5,4\n2024-08-30,Elm,Oak,Neutral,4,5\n"
+    expected = [("Oak", "Elm", 2, 1), ("Ash", "Oak", 3, 0), ("Elm", "Oak", 4, 5)]
+    assert results(log + "2024-08-16,Elm,Oak,Away,1,2") == expected
+    with pytest.raises(InputError, match="different scores for 2024-08-16"):
+        results(log + "2024-08-16,Elm,Oak,Away,1,3")
+
+
+def test_undated_logs_keep_rematches_with_the_same_score():
+    log = "team,opponent,points_for,points_against\n" + "Oak,Elm,2,1\nElm,Oak,1,2\n" * 2
+    assert results(log) == [("Elm", "Oak", 1, 2)] * 2
 
 
 def test_a_handball_score_is_no_kick_off():
@@ -138,6 +152,11 @@ def test_touches_with_two_spellings_of_a_player_and_a_game():
 def test_shirt_numbers_0_and_00_are_two_players():
     touches = TOUCHES.replace("Ann", "0").replace("C.J. Ray", "00")
     assert sorted(whywin.read_possessions(typed(touches)).players["player"]) == ["0", "00"]
+
+
+def test_an_error_message_is_no_file_of_pass_counts():
+    with pytest.raises(InputError, match="not a PlayerDashPtPass answer"):
+        whywin.read_passes(typed("passer,receiver,passes\nA,B,3"), typed('{"Message": "An error."}'))
 
 
 def test_a_total_among_pass_counts():

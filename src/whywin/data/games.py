@@ -12,6 +12,7 @@ import polars as pl
 from whywin.arrays import Floats, Ints
 from whywin.data.names import column_key, match_names
 from whywin.errors import MissingDataError, unknown
+from whywin.wording import tally
 
 IS_PLAYED = pl.col("home_score").is_not_null()
 
@@ -99,7 +100,7 @@ class Games:
         return self.table.height
 
     def __repr__(self) -> str:
-        counts = f"{self.played.height} games, {self.fixtures.height} fixtures, {len(self.teams)} teams"
+        counts = tally(game=self.played.height, fixture=self.fixtures.height, team=len(self.teams))
         return "\n".join([f"{self.name}: {counts}", *self.notes, repr(self.table)])
 
 

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import polars as pl
 
 from whywin.data.names import letters, name_key
-from whywin.data.wording import counted
+from whywin.wording import counted
 
 
 def ids_for(spellings: Iterable[str]) -> tuple[dict[str, int], pl.DataFrame]:

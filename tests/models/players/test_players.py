@@ -157,7 +157,7 @@ def test_swapping_in_a_sure_scorer_helps_also_from_another_team(season):
         ({"team": "Harbour"}, "Did you mean 'Harbor'"),
         ({"game": "999"}, "Unknown game"),
         ({"season": 1999}, "Unknown season"),
-        ({"from_date": "3/4/24"}, "no date"),
+        ({"from_date": "3/4/24"}, "not a date"),
         ({"from_date": "2024-02-01", "to_date": "2024-01-01"}, "is after"),
         ({"from_date": "2030-01-01"}, "no plays from 2030"),
         ({"outcome": "draws"}, "Unknown outcome"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from whywin.data.passing.detect import DASHBOARD, KNOWN, PLAIN_PASSES
+from whywin.data.passing.detect import DASHBOARD, KNOWN, PLAIN_PASSES, passing_layout
 from whywin.data.tables.bundles import bundled
 from whywin.data.tables.cells import as_numbers, counts, numbers, padded, refuse, require
 from whywin.data.tables.clutter import with_keys
@@ -50,6 +50,8 @@ def _raw_tables(sources: list[TableSource]) -> Iterator[pl.DataFrame]:
     for part in bundled(distinct_parts(sources)):
         if not (isinstance(part, File) and is_json(part.content)):
             yield raw_table(part, KNOWN)
+        elif passing_layout(part) != "passes":
+            raise InputError(f"{part.name} is not a PlayerDashPtPass answer. Download it again.")
         elif (cells := document_table(part, KNOWN)).height:
             yield raw_table(cells, KNOWN).with_columns(pl.lit(part.name).alias(FILE))
 

@@ -15,7 +15,7 @@ from whywin.data.tables.clutter import with_keys
 from whywin.data.tables.dates import dates
 from whywin.data.tables.named import named_table
 from whywin.data.tables.read import FILE, TableSource, distinct_parts, stack
-from whywin.data.wording import counted
+from whywin.wording import counted
 
 NEEDED = ("team", "game", "possession", "player", "points")
 POINTS = pl.col("points")

@@ -9,6 +9,7 @@ import polars as pl
 
 from whywin.data.passing.counts import PassCounts
 from whywin.data.tables.cells import conforming
+from whywin.wording import tally
 
 SCHEMA = pl.Schema(
     {
@@ -58,7 +59,7 @@ class Possessions:
         return self.table.height
 
     def __repr__(self) -> str:
-        counts = f"{len(self)} plays, {self.table['game'].n_unique()} games, {len(self.teams)} teams"
+        counts = tally(play=len(self), game=self.table["game"].n_unique(), team=len(self.teams))
         return "\n".join([f"{self.name}: {counts}", *self.notes, repr(self.table)])
 
 

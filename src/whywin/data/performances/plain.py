@@ -25,8 +25,8 @@ from whywin.data.tables.read import (
     stack,
 )
 from whywin.data.tables.sources import File
-from whywin.data.wording import counted
 from whywin.errors import MissingDataError
+from whywin.wording import counted
 
 SPELLINGS = {
     "team": "team team_name club",

@@ -10,6 +10,7 @@ import polars as pl
 from whywin.arrays import Ints
 from whywin.data.names import games_called, match_names
 from whywin.errors import unknown
+from whywin.wording import tally
 
 OFF = -1
 TEAM = pl.col("team")
@@ -64,5 +65,5 @@ class Performances:
         return found[0]
 
     def __repr__(self) -> str:
-        counts = f"{self.windows['game'].n_unique()} games, {len(self.teams)} teams"
+        counts = tally(game=self.windows["game"].n_unique(), team=len(self.teams))
         return "\n".join([f"{self.name}: {counts}", *self.notes, repr(self.table)])

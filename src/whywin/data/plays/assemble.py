@@ -7,8 +7,8 @@ import polars as pl
 from whywin.data.plays.feed import Feed
 from whywin.data.plays.lineups import with_lineups
 from whywin.data.plays.plays import AWAY, HOME, QUARTERS, ROLES, Plays, same_as_previous
-from whywin.data.wording import counted
 from whywin.errors import InputError
+from whywin.wording import counted
 
 GAME, KIND, AT_HOME = pl.col("game"), pl.col("kind"), pl.col("at_home")
 EVENTS = [

@@ -9,6 +9,7 @@ import polars as pl
 
 from whywin.data.games import Games
 from whywin.data.names import match_names
+from whywin.wording import tally
 
 HOME = [f"h{slot}" for slot in range(1, 6)]
 AWAY = [f"a{slot}" for slot in range(1, 6)]
@@ -130,7 +131,7 @@ class Plays:
         return self.games.height
 
     def __repr__(self) -> str:
-        counts = f"{len(self)} games, {self.events.height} events, {len(self.teams)} teams"
+        counts = tally(game=len(self), event=self.events.height, team=len(self.teams))
         return "\n".join([f"{self.name}: {counts}", *self.notes, repr(self.games)])
 
 

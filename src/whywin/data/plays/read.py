@@ -31,9 +31,9 @@ from whywin.data.tables.read import (
     stack,
 )
 from whywin.data.tables.sources import File, is_json
-from whywin.data.wording import counted
 from whywin.errors import InputError, MissingDataError
 from whywin.progress import track
+from whywin.wording import counted
 
 # Each has `parse`, and three lists of columns: MARKS tell its layout, NEEDS must be there, and USES may be.
 PROVIDERS = (logs, stats_v2, live, stats_v3)

@@ -9,8 +9,8 @@ from whywin.data.results.layouts import LAYOUTS
 from whywin.data.results.layouts.layout import SCORES, SIDES, Layout
 from whywin.data.results.layouts.plain import PLAIN
 from whywin.data.tables.headers import squeezed
-from whywin.data.wording import listing
 from whywin.errors import InputError, unknown
+from whywin.wording import listing
 
 VOCABULARY = frozenset().union(*(layout.words for layout in LAYOUTS))
 SCORE_LINES = (

@@ -28,8 +28,8 @@ from whywin.data.tables.read import (
     stack,
 )
 from whywin.data.tables.sources import File, expand
-from whywin.data.wording import listing
 from whywin.errors import InputError
+from whywin.wording import listing
 
 # Logs of plays have a home, an away and two scores as well.
 PLAY_COLUMNS = {"event_type", "play_id", "eventmsgtype", "actiontype"}

@@ -67,7 +67,7 @@ def typed_day(day: str | dt.date | None, option: str) -> dt.date | None:
     try:
         return None if day is None else dt.datetime.fromisoformat(str(day).strip()).date()
     except ValueError:
-        raise InputError(f"{option} is {day!r}, which is no date. Write it like 2024-08-01.") from None
+        raise InputError(f"{option} is {day!r}, which is not a date. Write it like 2024-08-01.") from None
 
 
 def _readings(table: pl.DataFrame) -> pl.DataFrame:

@@ -29,8 +29,8 @@ from whywin.data.tables.sources import (
     is_markup,
     unpack,
 )
-from whywin.data.wording import listing
 from whywin.errors import InputError
+from whywin.wording import listing
 
 FILE, ROW = "_file", "_row"
 FRAME = "the table"

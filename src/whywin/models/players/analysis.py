@@ -11,7 +11,6 @@ from whywin.data.names import match_names
 from whywin.data.passing.counts import PassCounts, read_passes
 from whywin.data.passing.possessions import Possessions
 from whywin.data.passing.read import read_possessions
-from whywin.data.wording import listing
 from whywin.errors import InputError, MissingDataError
 from whywin.models.players.counted import by_team
 from whywin.models.players.lineups import Name
@@ -19,6 +18,7 @@ from whywin.models.players.result import PlayerValues, swapped_pair
 from whywin.models.players.selection import Selection, select
 from whywin.models.players.team import TeamFit, TeamPlays, fit_team
 from whywin.parallel import check_jobs, parallel_map
+from whywin.wording import listing
 
 
 def players(

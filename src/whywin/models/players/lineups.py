@@ -13,6 +13,7 @@ from whywin.errors import InputError, unknown
 from whywin.models.players.chain import Chain
 from whywin.models.players.tally import Lineups
 from whywin.models.players.team import TeamFit, Z
+from whywin.wording import plural
 
 Name = str | int
 ON_COURT = 5
@@ -87,7 +88,8 @@ def _one_lineup(lineup: Sequence[Player], roster_size: int) -> Lineups:
     basketball = any(player.team.tally.hidden.any() for player in lineup)
     if len(lineup) < 2 or (basketball and len(lineup) != ON_COURT):
         wanted = "five" if basketball else "at least two"
-        raise InputError(f"The lineup has {len(lineup)} players. Name {wanted}, with commas between them.")
+        advice = f"Name {wanted}, with commas between them."
+        raise InputError(f"The lineup has {plural(len(lineup), 'player')}. {advice}")
     return Lineups(np.arange(len(lineup))[None], np.ones((1, len(lineup)), dtype=bool), roster_size)
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from whywin.data.material import Material, read_material
-from whywin.data.wording import as_title
 from whywin.errors import ConvergenceError, InputError, MissingDataError, check_count
 from whywin.files import FilePath, write_whole
 from whywin.parallel import check_jobs
@@ -15,6 +14,7 @@ from whywin.views.blocks import Points, Section, Text
 from whywin.views.html import page
 from whywin.views.report.findings import Finding, Inquiry
 from whywin.views.text import wrapped
+from whywin.wording import as_title
 
 
 @dataclass(frozen=True, repr=False)

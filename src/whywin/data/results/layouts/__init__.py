@@ -8,6 +8,7 @@ from whywin.data.results.layouts.nba_game_log import NBA_GAME_LOG
 from whywin.data.results.layouts.nflverse import NFLVERSE
 from whywin.data.results.layouts.plain import AUSTRALIAN, LETTERED, NUMBERED, PLAIN
 from whywin.data.results.layouts.sports_reference import SPORTS_REFERENCE, SPORTS_REFERENCE_WINNERS
+from whywin.data.results.layouts.team_log import TEAM_LOG
 from whywin.data.results.layouts.winners import WINNERS
 
 # The first that fits is taken.
@@ -25,4 +26,5 @@ LAYOUTS = (
     AUSTRALIAN,
     PLAIN,
     WINNERS,
+    TEAM_LOG,
 )

@@ -5,6 +5,7 @@ import polars as pl
 from whywin.data.results.layouts.layout import Context, Layout
 from whywin.data.tables.cells import place, refuse
 from whywin.data.tables.read import FILE, ROW
+from whywin.wording import plural
 
 BOX_SCORE = {"fg3m": "fgm3", "fg3a": "fga3", "oreb": "or", "dreb": "dr", "tov": "to", "pts": "score"}
 BOX_SCORE |= {stat: stat for stat in ("fgm", "fga", "ftm", "fta", "ast", "stl", "blk", "pf")}
@@ -19,7 +20,7 @@ def _prepare(table: pl.DataFrame, context: Context) -> pl.DataFrame:
     refuse(table, pl.len().over("game_id") > 2, "game {game_id} has over two teams. Give a log of teams.")
     if (alone := table.filter(pl.len().over("game_id") == 1)).height:
         context.notes.append(
-            f"Left out {alone.height} games that list one team only (first: {place(alone)})."
+            f"Left out {plural(alone.height, 'game')} with one team only (first: {place(alone)})."
         )
     stats = {theirs: ours for theirs, ours in BOX_SCORE.items() if theirs in table.columns}
     ordered = table.filter(pl.len().over("game_id") == 2).sort("game_id", "visiting", "team")

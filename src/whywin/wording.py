@@ -10,6 +10,16 @@ def listing(names: Iterable[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
+def plural(count: int, noun: str) -> str:
+    """`1 game`, `2,460 games`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def tally(**counts: int) -> str:
+    """`3 games, 1 team` from `game=3, team=1`."""
+    return ", ".join(plural(count, noun) for noun, count in counts.items())
+
+
 def counted(words: str, cases: Iterable[str]) -> list[str]:
     """A note with the number of cases and the first few, if there are any."""
     cases = sorted(cases)
