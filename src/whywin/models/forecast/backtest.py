@@ -25,6 +25,7 @@ from whywin.models.ratings.model import Z95
 from whywin.models.ratings.rate import rate
 from whywin.models.result import Result
 from whywin.parallel import parallel_map
+from whywin.wording import plural
 
 Day = dt.date | str | None
 BASE_RATES, MARKET = "base rates", "market"
@@ -137,9 +138,7 @@ def backtest(
         )
     notes = list(games.notes)
     if skipped := (wanted & ~done).sum():
-        notes.append(
-            f"{skipped:,} games had nothing earlier to learn from, or no value of the stat, so no forecast."
-        )
+        notes.append(f"{plural(int(skipped), 'game')} had nothing earlier to learn from, or lacked the stat.")
     table = played.filter(done).with_columns(pl.DataFrame(ours[done], OUTCOMES, orient="row"))
     best = ceiling(games, pl.col("date").is_between(table["date"][0], last), seed)
     name = " and ".join(dict.fromkeys(name for name, _ in plans))
@@ -185,7 +184,8 @@ def _scored(
     if prices:
         chances[MARKET] = table.select(name if name in table else pl.lit(0.0) for name in PRICES).to_numpy()
     counted = np.ones(len(outcome), bool)
-    two_way = bool(len(prices) == 2 or base[:, 1].mean() < RARE_DRAWS) and (outcome != 1).any()
+    rare = (outcome == 1).mean() < RARE_DRAWS and base[:, 1].mean() < 2 * RARE_DRAWS
+    two_way = bool((rare or len(prices) == 2) and (outcome != 1).any())
     if two_way:
         counted = outcome != 1
         chances = {name: without_draws(values) for name, values in chances.items()}

@@ -245,6 +245,17 @@ def test_a_sport_that_plays_off_its_draws_gets_none(league):
     assert forecast.spread(0).push == 0
 
 
+def test_draws_stay_possible_until_the_games_rule_them_out():
+    table = simulate_league(16, scoring="points", seasons=2).games.table
+    went_on = table[:80].with_columns(overtime=pl.int_range(pl.len()) == 3)
+    early, played_off, late = (
+        whywin.rate(games).predict("Alder Rovers", "Birch United").p_draw
+        for games in (table[:80], went_on, table)
+    )
+    assert 0.002 < early < 0.03
+    assert played_off == late == 0
+
+
 GAME = st.tuples(
     st.integers(0, 900), st.permutations("ABCD"), st.integers(0, 3), st.integers(0, 3), st.booleans()
 )
@@ -323,7 +334,7 @@ def test_only_a_dynamic_model_can_be_updated(league):
 
 def test_a_model_saved_by_the_first_release_still_opens():
     model = whywin.load(SAVED)
-    assert model.predict("Alder Rovers", "Birch United").p_home == pytest.approx(0.575, abs=1e-4)
+    assert model.predict("Alder Rovers", "Birch United").p_home == pytest.approx(0.5776, abs=1e-4)
     result = {
         "date": ["2022-10-01"],
         "home": ["Alder Rovers"],
@@ -331,5 +342,5 @@ def test_a_model_saved_by_the_first_release_still_opens():
         "home_score": [4],
         "away_score": [0],
     }
-    assert model.update(pl.DataFrame(result)).predict("Alder Rovers", "Birch United").p_home > 0.575
+    assert model.update(pl.DataFrame(result)).predict("Alder Rovers", "Birch United").p_home > 0.5776
     assert model.history.height == 2 * model.games

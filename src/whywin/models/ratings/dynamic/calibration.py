@@ -17,6 +17,8 @@ from whywin.models.result import Savable
 
 RECENT = 4000  # games that are calibrated on
 SAMPLE = 400  # of those, that the chance of a draw is matched on
+MISSED = 8  # draws that must have been due, and not come, to rule them out
+LEVEL_WORTH = 30  # games, of the chance of a level score that the spread of the margins implies
 
 
 class Moments(NamedTuple):
@@ -89,9 +91,7 @@ def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibr
     outcome, known = outcome_of(pair(games, "score")), moments.as_known()
     values = pair(games, scoring.stats[0])
     start = _plain(scoring, values, moments)
-    share = _poisson_draw_share(start, outcome, known)
-    if share is None:
-        start, share = start.with_win(), float((outcome == 1).sum() / (len(outcome) + 1))
+    start, share = _with_draws(start, games, known)
     # Any other stat may say much, little or the opposite about who wins.
     deviation = priors.SLOPE_DEVIATION if scoring.stats[0] == "score" else 1.0
     slope = _slope(start.with_draw_share(share, known), outcome, known, deviation)
@@ -111,14 +111,22 @@ def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
     return Calibration(base, loading, noise, law)
 
 
-def _poisson_draw_share(start: Calibration, outcome: Ints, known: Moments) -> float | None:
-    """None unless Poisson scores can decide the outcome, which they can't where draws are played off."""
-    if not isinstance(start.law.scores, PoissonScores) or start.law.stat != "score":
-        return None
-    implied, drawn = start.outcomes(known)[:, 1].mean(), (outcome == 1).sum()
-    if implied * len(outcome) > 6 + 4 * drawn:
-        return None
-    return float((drawn + implied * priors.DRAWS_WORTH) / (len(outcome) + priors.DRAWS_WORTH))
+def _with_draws(start: Calibration, games: pl.DataFrame, known: Moments) -> tuple[Calibration, float]:
+    """The law of outcomes and the share of draws, which is none only once the games have ruled them out.
+
+    Poisson scores decide the outcome, unless the sport plays off most of its draws.
+    """
+    scores, count = pair(games, "score"), games.height
+    margins = scores @ [1, -1]
+    drawn = int((margins == 0).sum())
+    played_off = not drawn and games["overtime"].any()
+    if isinstance(start.law.scores, PoissonScores) and start.law.stat == "score" and not played_off:
+        implied = start.outcomes(known)[:, 1].mean()
+        if implied * count < MISSED + 4 * drawn:
+            return start, float((drawn + implied * priors.DRAWS_WORTH) / (count + priors.DRAWS_WORTH))
+    implied = (2 * np.pi * (np.mean(margins**2) + 1)) ** -0.5  # that a normal margin rounds to zero
+    worth = 0 if played_off or (scores % 1).any() or implied * count > MISSED else LEVEL_WORTH
+    return start.with_win(), float((drawn + implied * worth) / (count + worth + 1))
 
 
 def _slope(start: Calibration, outcome: Ints, known: Moments, deviation: float) -> float:

@@ -21,6 +21,7 @@ from whywin.models.ratings.dynamic.table import MOST_TEAMS, chosen_names, result
 from whywin.models.ratings.mixed.cautions import groups_note
 from whywin.models.result import Result
 from whywin.saved import load
+from whywin.wording import plural
 
 LONGEST_SEASON = 400  # days
 FEWEST_WEEKS = 8
@@ -48,7 +49,7 @@ def fit_dynamic(games: Games, *, stat: Sequence[str] = (), covariate: Sequence[s
     model = DynamicModel.of(learn_forecaster(results(games, stats), stats, covariates), games)
     notes = groups_note(games, _groups(games))
     if blank := games.played.height - model.games:
-        notes.append(f"Left out {blank:,} games with no {stats[0]}.")
+        notes.append(f"Left out {plural(blank, 'game')} with no {stats[0]}.")
     return replace(model, notes=tuple(notes))
 
 

@@ -28,6 +28,7 @@ from whywin.models.ratings.dynamic.table import (
     results,
 )
 from whywin.models.ratings.model import Z95, RatingModel
+from whywin.wording import listing, plural
 
 MATCH = ["date", *SIDES]
 
@@ -55,7 +56,9 @@ class DynamicModel(RatingModel):
         recipe = forecaster.recipe
         played = results(games, recipe.scoring.stats)
         stats = [stat for stat in ("score", *recipe.scoring.stats) if stat not in DERIVED]
-        played = played.select(*before_kickoff(played, [*recipe.covariates, *stats]).columns, "week")
+        played = played.select(
+            *before_kickoff(played, [*recipe.covariates, *stats]).columns, "overtime", "week"
+        )
         fixtures = before_kickoff(games.fixtures, [*recipe.covariates])
         now = standing(forecaster, played, fixtures)
         calibration, tempo = now.calibration, now.tempo.terms["scoring"][0] + 2 * now.tempo.average
@@ -129,10 +132,13 @@ class DynamicModel(RatingModel):
         new = Games(in_running_season(self.played, given.table.with_columns(pl.col(SIDES).replace(names))))
         table = _merged(self.played.drop("week"), self.fixtures, new)
         model = self.of(self.forecaster, Games(table, self.name))
-        notes = [*given.notes, f"Added {model.games - self.games:,} results, for {model.games:,} in all."]
+        notes = [
+            *given.notes,
+            f"Added {plural(model.games - self.games, 'result')}, for {model.games:,} in all.",
+        ]
         if unseen := [team for team in typed if name_key(team) not in spelling]:
             notes.append(
-                f"Taken as newcomers: {', '.join(unseen)}. For another name of a team, use --alias OLD=NEW."
+                f"Taken as newcomers: {listing(unseen, 8)}. For another name of a team, use --alias OLD=NEW."
             )
         return replace(model, notes=tuple(notes))
 

@@ -91,7 +91,7 @@ WINNING = {"final_lead": (0.2, 0.15, 0.0), "running_lead": (0.12, 0.1, 0.0)}
 SCORE_WEIGHTS = np.array([[1.02], [1.15], [0.95]])  # of the score alone; other stats take over part of them
 SHOOTING_TEMPO = {"shots": 0.17, "shots_on_target": 0.13, "corners": 0.1}
 # With shots the filter is paced for them, and its variance overstates the doubt that is left.
-DOUBT_WITH_SHOTS = 0.6
+DOUBT_WITH_SHOTS = 0.5
 
 # The last layer: the factor on the margin, the excess of draws over Poisson's, and that belief in games.
 GOALS_SLOPE, WIN_SLOPE, SLOPE_DEVIATION = 1.03, 1.08, 0.04

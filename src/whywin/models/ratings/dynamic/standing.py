@@ -86,7 +86,7 @@ def _strengths(teams: pl.DataFrame, calibration: Calibration, *endings: Ending) 
 def _teams(played: pl.DataFrame, coming: pl.DataFrame) -> pl.DataFrame:
     """Each team, by name, with the season and league of its next game, or else its league's latest."""
     place = pl.col("^(season|league|tier)$")
-    league = "league" if "league" in played else pl.lit(0)
+    league = "league" if "league" in played else pl.col("team").is_null()
     teams = (
         by_team(played.select("date", "home", "away", place))
         .group_by("team")
