@@ -35,6 +35,7 @@ class Material:
     plays: Plays | None = None
     performances: Performances | None = None
     passing: Sequence[Any] = ()
+    date_order: str | None = None
     notes: tuple[str, ...] = ()
 
 
@@ -61,6 +62,7 @@ def read_material(*sources: Any, season: str | int | None = None, **reading: Any
         plays=plays,
         performances=read_performances(*found["performances"]) if found["performances"] else None,
         passing=found["passing"],
+        date_order=reading.get("date_order"),
         notes=(unused,) if found["other"] else (),
     )
 

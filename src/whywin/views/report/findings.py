@@ -123,4 +123,4 @@ class Inquiry:
 
     def _players(self) -> Finding:
         sources = [*filter(None, [self.material.plays]), *self.material.passing]
-        return Finding.of(whywin.players(*sources, **self.workers))
+        return Finding.of(whywin.players(*sources, date_order=self.material.date_order, **self.workers))
