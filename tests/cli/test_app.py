@@ -65,9 +65,9 @@ def test_fixtures_from_a_file_keep_their_order_and_dates(cli, tmp_path):
     (listed := tmp_path / "next.csv").write_text(
         "date,home,away,neutral\n05/04/2022,oak town,Elm Town,yes\n03/04/2022,Elm Town,Oak Town,yes\n"
     )
-    run = cli(
-        "predict", "--demo", "--fixtures", listed, "--date-order", "dmy", "--total", 2.5, "--format", "json"
-    )
+    static = ["--model", "poisson"]  # the dynamic model's forecasts also depend on the date
+    options = ["--date-order", "dmy", "--total", 2.5, "--format", "json"]
+    run = cli("predict", "--demo", "--fixtures", listed, *static, *options)
     first, second = run.json["forecasts"]
     assert (first["date"], first["home"]) == ("2022-04-05", "Oak Town")
     assert (first["p_home"], first["p_over"]) == pytest.approx((second["p_away"], second["p_over"]))
