@@ -21,9 +21,8 @@ from whywin.models.luck.ceiling import Ceiling, ceiling
 from whywin.models.ratings.dynamic.market import has_odds
 from whywin.models.ratings.dynamic.responses import pair
 from whywin.models.ratings.dynamic.table import with_weeks
-from whywin.models.ratings.model import Z95
 from whywin.models.ratings.rate import rate
-from whywin.models.result import Result
+from whywin.models.result import Z95, Result
 from whywin.parallel import parallel_map
 from whywin.wording import plural
 
@@ -142,7 +141,8 @@ def backtest(
     table = played.filter(done).with_columns(pl.DataFrame(ours[done], OUTCOMES, orient="row"))
     best = ceiling(games, pl.col("date").is_between(table["date"][0], last), seed)
     name = " and ".join(dict.fromkeys(name for name, _ in plans))
-    return _scored(table, base[done], name, past_odds, best, notes)
+    rare_draws = (played["home_score"] == played["away_score"]).sum() < RARE_DRAWS * played.height
+    return _scored(table, base[done], rare_draws, name, past_odds, best, notes)
 
 
 def _day(day: Day, option: str) -> dt.date | None:
@@ -176,7 +176,13 @@ def _window(
 
 
 def _scored(
-    table: pl.DataFrame, base: Floats, model: str, past_odds: bool, best: Ceiling, notes: list[str]
+    table: pl.DataFrame,
+    base: Floats,
+    rare_draws: bool,
+    model: str,
+    past_odds: bool,
+    best: Ceiling,
+    notes: list[str],
 ) -> Backtest:
     """Draws that are rare, or that the market doesn't price, are left out of the scores."""
     outcome, prices = outcome_of(pair(table, "score")), [name for name in PRICES if name in table]
@@ -184,8 +190,7 @@ def _scored(
     if prices:
         chances[MARKET] = table.select(name if name in table else pl.lit(0.0) for name in PRICES).to_numpy()
     counted = np.ones(len(outcome), bool)
-    rare = (outcome == 1).mean() < RARE_DRAWS and base[:, 1].mean() < 2 * RARE_DRAWS
-    two_way = bool((rare or len(prices) == 2) and (outcome != 1).any())
+    two_way = bool((rare_draws or len(prices) == 2) and (outcome != 1).any())
     if two_way:
         counted = outcome != 1
         chances = {name: without_draws(values) for name, values in chances.items()}

@@ -7,7 +7,7 @@ import polars as pl
 
 from whywin.arrays import Floats, Ints
 from whywin.models.forecast.scoring import RULES
-from whywin.models.ratings.model import Z95
+from whywin.models.result import Z95
 
 BINS = 10
 OUTCOME_NAMES = ("home win", "draw", "away win")

@@ -123,6 +123,12 @@ def test_a_dated_fixture_agrees_with_the_ratings_and_then_fades(model):
     assert backwards[::-1] == pytest.approx(model.forecast().outcomes)
 
 
+def test_matchups_listed_for_one_day_do_not_tire_each_other(model):
+    teams, day = model.strengths.teams, model.played["date"][-1] + dt.timedelta(7)
+    matchups = pl.DataFrame({"home": teams[0], "away": teams[1:], "date": day})
+    assert model.forecast(matchups).outcomes[-1:] == pytest.approx(model.forecast(matchups[-1]).outcomes)
+
+
 def test_many_teams_keep_only_their_own_variances(league, model, monkeypatch):
     monkeypatch.setattr(standing, "MOST_JOINT", 5)
     assert DynamicModel.of(model.forecaster, league.games).strengths.covariance == pytest.approx(
@@ -247,13 +253,14 @@ def test_a_sport_that_plays_off_its_draws_gets_none(league):
 
 def test_draws_stay_possible_until_the_games_rule_them_out():
     table = simulate_league(16, scoring="points", seasons=2).games.table
-    went_on = table[:80].with_columns(overtime=pl.int_range(pl.len()) == 3)
-    early, played_off, late = (
-        whywin.rate(games).predict("Alder Rovers", "Birch United").p_draw
-        for games in (table[:80], went_on, table)
+    won = (pl.col("home_score") > pl.col("away_score")).cast(int)
+    wins = table[:12].with_columns(home_score=won, away_score=1 - won)
+    early, wins_only, late = (
+        whywin.rate(games, "dynamic").predict("Alder Rovers", "Birch United").p_draw
+        for games in (table[:80], wins, table)
     )
     assert 0.002 < early < 0.03
-    assert played_off == late == 0
+    assert wins_only == late == 0
 
 
 GAME = st.tuples(

@@ -119,13 +119,13 @@ def _with_draws(start: Calibration, games: pl.DataFrame, known: Moments) -> tupl
     scores, count = pair(games, "score"), games.height
     margins = scores @ [1, -1]
     drawn = int((margins == 0).sum())
-    played_off = not drawn and games["overtime"].any()
-    if isinstance(start.law.scores, PoissonScores) and start.law.stat == "score" and not played_off:
+    wins_only = bool((scores.sum(axis=1) == 1).all())
+    if isinstance(start.law.scores, PoissonScores) and start.law.stat == "score" and not wins_only:
         implied = start.outcomes(known)[:, 1].mean()
         if implied * count < MISSED + 4 * drawn:
             return start, float((drawn + implied * priors.DRAWS_WORTH) / (count + priors.DRAWS_WORTH))
     implied = (2 * np.pi * (np.mean(margins**2) + 1)) ** -0.5  # that a normal margin rounds to zero
-    worth = 0 if played_off or (scores % 1).any() or implied * count > MISSED else LEVEL_WORTH
+    worth = 0 if wins_only or (scores % 1).any() or implied * count > MISSED else LEVEL_WORTH
     return start.with_win(), float((drawn + implied * worth) / (count + worth + 1))
 
 

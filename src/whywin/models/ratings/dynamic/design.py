@@ -98,7 +98,7 @@ def tempo_design(schedule: Schedule, extra: Sequence[Term] = ()) -> Design:
 
 def _fatigue(schedule: Schedule) -> list[Term]:
     rest = pl.col("rest")
-    crowded = pl.col("day").diff(4).over("team") <= 7
+    crowded = pl.col("since_fourth") <= 7
     return [
         Term("back_to_back", schedule.by_side(rest <= 1), -0.1, 0.06),
         Term("fifth_game_in_eight_days", schedule.by_side(crowded), -0.02, 0.04),

@@ -27,7 +27,8 @@ from whywin.models.ratings.dynamic.table import (
     in_running_season,
     results,
 )
-from whywin.models.ratings.model import Z95, RatingModel
+from whywin.models.ratings.model import RatingModel
+from whywin.models.result import Z95
 from whywin.wording import listing, plural
 
 MATCH = ["date", *SIDES]
@@ -56,9 +57,7 @@ class DynamicModel(RatingModel):
         recipe = forecaster.recipe
         played = results(games, recipe.scoring.stats)
         stats = [stat for stat in ("score", *recipe.scoring.stats) if stat not in DERIVED]
-        played = played.select(
-            *before_kickoff(played, [*recipe.covariates, *stats]).columns, "overtime", "week"
-        )
+        played = played.select(*before_kickoff(played, [*recipe.covariates, *stats]).columns, "week")
         fixtures = before_kickoff(games.fixtures, [*recipe.covariates])
         now = standing(forecaster, played, fixtures)
         calibration, tempo = now.calibration, now.tempo.terms["scoring"][0] + 2 * now.tempo.average

@@ -103,9 +103,14 @@ def _sides(games: pl.DataFrame) -> pl.DataFrame:
         )
 
     rows = np.arange(2 * games.height).reshape(2, -1).T.ravel()
-    return pl.concat([side("home"), side("away")])[rows].with_columns(
+    sides = pl.concat([side("home"), side("away")])[rows]
+    # A team's games on one day, such as matchups listed side by side, all have the same days behind them.
+    sides = sides.with_columns(
+        since_last=pl.col("day").diff().over("team"), since_fourth=pl.col("day").diff(4).over("team")
+    )
+    return sides.with_columns(pl.col("^since_.*$").first().over("team", "day")).with_columns(
         league=pl.col("league").first().over("team", "season"),
-        rest=pl.coalesce("rest", pl.col("day").diff().over("team")),
+        rest=pl.coalesce("rest", "since_last"),
         quarterback=pl.coalesce(pl.col("quarterback").forward_fill().over("team"), "team"),
     )
 
