@@ -90,3 +90,14 @@ def test_bad_options(cli, arguments, message):
 def test_the_chart_and_the_section(comparison):
     assert len(comparison.chart().to_dict()["layer"]) == 3
     assert section(comparison).blocks[-1].title == "By season"
+
+
+def test_overtime_goes_to_the_models_with_scores():
+    def compared(overtime, **options):
+        games = replace(SEASON, table=SEASON.table.with_columns(overtime=overtime))
+        return whywin.compare(games, ["win", "normal"], folds=2, jobs=1, **options).models["log_loss"]
+
+    often = pl.int_range(pl.len()) % 4 == 0
+    assert (compared(often) == compared(often, covariate="OT")).to_list() == [True, False]
+    with pytest.raises(whywin.MissingDataError, match="one fold held out"):
+        compared(pl.int_range(pl.len()) == 0, covariate="OT")

@@ -179,6 +179,46 @@ def test_games_that_all_end_alike(name, home, away):
     )
 
 
+@pytest.mark.parametrize("name", ["auto", "poisson", "poisson+game+win"])
+@pytest.mark.parametrize(("teams", "rounds"), [(20, 1), (20, 2), (4, 3)])
+def test_doubt_about_the_teams_does_not_raise_the_expected_goals(name, teams, rounds):
+    games = simulate_league(teams, rounds=rounds, seed=rounds).games
+    model = whywin.rate(games, name)
+    later = model.forecast(simulate_league(teams).games.played).forecasts
+    expected = later.select("home_expected", "away_expected").to_numpy().mean()
+    assert expected == pytest.approx(games.pair().mean(), rel=0.15)
+
+
+@pytest.mark.parametrize("name", ["poisson", "poisson+win"])
+def test_counts_that_are_nearly_zero_stay_so(name):
+    games = changed(GOALS, pl.col("^.*_score$") / 1000)
+    assert whywin.rate(games, name).predict(*GOALS.teams[:2]).home_expected < 0.01
+
+
+@pytest.mark.parametrize("name", ["poisson+game", "normal+win", "poisson+game+win"])
+def test_one_game_a_team_converges(name):
+    for seed in range(8):
+        model = whywin.rate(simulate_league(32, scoring="points", rounds=1, seed=seed).games, name)
+        assert model.converged
+        assert ("too sure. For forecasts" in " ".join(model.notes)) == name.endswith("+win")
+
+
+def test_a_stat_known_for_a_few_games_keeps_its_noise():
+    games = changed(GOALS, pl.when(pl.int_range(pl.len()) < 4).then(pl.col("home_shots", "away_shots")))
+    model = whywin.rate(games, "normal+win", stat=["score", "shots"])
+    assert model.converged
+    assert model.error_covariance[2, 2] > np.nanvar(games.pair("shots")[:, 0]) / 3
+
+
+def test_a_season_of_rugby_scores_without_a_draw_does_not_rule_one_out():
+    rugby = changed(POINTS, pl.col("^.*_score$") // 4).where(pl.col("home_score") != pl.col("away_score"))
+    assert (
+        0
+        < whywin.rate(rugby.where(pl.int_range(pl.len()) < 50), "normal").predict(*GOALS.teams[:2]).p_draw
+        < 0.06
+    )
+
+
 def test_equal_looking_teams_keep_honest_intervals_and_auto_still_ranks_them():
     games = simulate_league(20, scoring="points", rounds=4, spread=0, seed=4).games
     exact, picked = whywin.rate(games, "normal"), whywin.rate(games)
@@ -274,6 +314,7 @@ def test_a_fit_that_did_not_converge_says_so(monkeypatch):
         ({"stat": "shots:gamma"}, "Unknown family"),
         ({"stat": "blank"}, "games with blank"),
         ({"stat": "net", "model": "poisson"}, "negative"),
+        ({"stat": "wages"}, "too much for Poisson"),
         ({"covariate": "rest"}, "Unknown covariate"),
         ({"covariate": "overtime"}, "never varies"),
         ({"covariate": ["shots", "net"]}, "repeat each other"),
@@ -293,6 +334,8 @@ def test_bad_options_name_the_cause(monkeypatch, options, message):
         GOALS,
         home_net=pl.col("home_shots") - 10,
         away_net=pl.col("away_shots") - 10,
+        home_wages=2e6,
+        away_wages=1e6,
         home_blank=blank,
         away_blank=blank,
     )

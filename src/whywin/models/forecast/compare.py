@@ -12,9 +12,10 @@ import polars as pl
 from whywin.arrays import Bools
 from whywin.data.games import Games
 from whywin.data.results.read import GamesSource, read_games
-from whywin.errors import InputError, MissingDataError
+from whywin.errors import InputError, MissingDataError, check_count
 from whywin.models.forecast.comparison import Comparison
 from whywin.models.ratings.mixed.choice import specify
+from whywin.models.ratings.mixed.design import covariate_keys
 from whywin.models.ratings.mixed.fit import fit_mixed
 from whywin.models.ratings.mixed.model import MixedModel
 from whywin.models.ratings.mixed.sample import Settings, home_wins, with_weight_column
@@ -50,14 +51,14 @@ def compare(
 
     By default: `win`, the model that suits the scores, and the two joined. Other options are those of `rate`.
     """
+    check_count("folds", folds, 2)
+    check_count("seed", seed, 0)
     fitting = {field.name: options.pop(field.name) for field in fields(Settings) if field.name in options}
     fitting["covariate"] = listed(fitting.get("covariate"))
     games, settings = with_weight_column(read_games(source, **options), Settings(**fitting))
     stats = listed(stat)
     seasons, notes = _seasons(games, folds)
     names = _names(games, listed(model), stats)
-    if seed < 0:
-        raise InputError(f"--seed is {seed}. Give 0 or more.")
     spread = partial(parallel_map, jobs=jobs, scheduler=scheduler)
     whole = [Trial(season, name) for season, name in product(seasons, names)]
     starts = spread(partial(_fitted, stats, settings), whole, label="Fitting")
@@ -89,8 +90,6 @@ def _names(games: Games, typed: Sequence[str], stats: tuple[str, ...]) -> list[s
 
 def _seasons(games: Games, folds: int) -> tuple[list[Games], list[str]]:
     """Those with enough results, and a note on the others."""
-    if folds < 2:
-        raise InputError(f"--folds is {folds}. Give 2 or more.")
     seasons = [replace(games, table=table) for table in games.played.partition_by("season")]
     enough = [season for season in seasons if len(season) >= max(folds, FEWEST_GAMES)]
     if not enough:
@@ -104,8 +103,17 @@ def _seasons(games: Games, folds: int) -> tuple[list[Games], list[str]]:
 
 
 def _fitted(stats: tuple[str, ...], settings: Settings, trial: Trial) -> MixedModel:
-    games = trial.season if trial.held_out is None else trial.season.where(pl.Series(~trial.held_out))
-    return fit_mixed(games, trial.model, stats, settings, trial.start)
+    """Overtime adds to both scores, so a model without scores goes without it."""
+    if not any(response.paired for response in specify(trial.season, trial.model, stats).responses):
+        keys = covariate_keys(trial.season, settings.covariate)
+        settings = replace(settings, covariate=tuple(key for key in keys if key != "overtime"))
+    if trial.held_out is None:
+        return fit_mixed(trial.season, trial.model, stats, settings)
+    try:
+        rest = trial.season.where(pl.Series(~trial.held_out))
+        return fit_mixed(rest, trial.model, stats, settings, trial.start)
+    except MissingDataError as error:
+        raise MissingDataError(f"With one fold held out, too little is left. {error}") from None
 
 
 def _held_out(stats: tuple[str, ...], settings: Settings, plug_in: bool, trial: Trial) -> pl.DataFrame:

@@ -6,14 +6,16 @@ from whywin.arrays import Floats
 
 DEPTH = 8
 NEAR = 0.3  # steps longer than this share of the reach are too far from the end to learn from
-BOLDEST = 20  # times the plain step
+BOLDEST = 1000  # times the plain step, which is tiny on the ridge that one game a team leaves between G and R
+SWING = 0.8  # a step that undoes this much of the last one shows that they overshoot
 
 
 class Mixer:
-    """Forgets its history whenever a step leaves it further from the fixed point."""
+    """Forgets its history whenever a step leaves it further from the fixed point, and then steps less."""
 
     def __init__(self) -> None:
         self._history: list[tuple[Floats, Floats, float]] = []
+        self._last: Floats = np.zeros(0)
         self._damping = 1.0
 
     def next(self, point: Floats, step: Floats, reach: float) -> Floats:
@@ -21,6 +23,9 @@ class Mixer:
         size = _length(step)
         if self._history and size > 2 * min(before for _, _, before in self._history):
             self._history, self._damping = [], max(0.8 * self._damping, 0.4)
+        elif not self._history and self._last.size and step @ self._last < -SWING * _length(self._last) ** 2:
+            self._damping *= 0.7
+        self._last = step
         move = self._mixed(point, step) if self._history else self._damping * step
         self._history = [*self._history[-DEPTH:], (point, step, size)] if size < NEAR * reach else []
         return point + move * min(1.0, min(reach, BOLDEST * size) / _length(move))

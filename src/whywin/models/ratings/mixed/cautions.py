@@ -10,6 +10,7 @@ from whywin.models.forecast.laws import MARGIN
 from whywin.models.ratings.mixed.posterior import Posterior
 from whywin.models.ratings.mixed.sample import Sample
 from whywin.models.ratings.mixed.spec import Spec
+from whywin.wording import listing
 
 
 def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Iterator[str]:
@@ -19,7 +20,13 @@ def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Ite
             "So far the teams differ by little more than chance would make them, "
             "so the ratings stay near zero and their order means little."
         )
-    if (posterior.variances.diagonal() > 0.999 * posterior.problem.most * posterior.problem.unit**2).any():
+    problem = posterior.problem
+    if spec.stats and spec.joins_win and problem.early[-1]:
+        yield (
+            "With so few games a team, a joint model counts each result twice over, and its chances of "
+            "winning are too sure. For forecasts, use the scores alone."
+        )
+    elif (posterior.variances.diagonal() > 0.999 * problem.most * problem.unit**2).any():
         yield "The results are so one-sided that they give the teams' order, but not the size of the gaps."
     if (seasons := data.games.played["season"].n_unique()) > 1:
         yield f"This model takes each team as the same in all {seasons} seasons. To rate one, add --season."
@@ -38,10 +45,8 @@ def groups_note(games: Games, group: Ints) -> list[str]:
     labels, sizes = np.unique(group, return_counts=True)
     if len(labels) == 1:
         return []
-    named = []
-    for label in labels[np.argsort(-sizes, kind="stable")][:4]:
-        teams = [games.teams[at] for at in np.flatnonzero(group == label)]
-        named.append(", ".join(teams[:3]) + (f" and {len(teams) - 3:,} more" if teams[3:] else ""))
+    largest = labels[np.argsort(-sizes, kind="stable")][:4]
+    named = [listing(games.teams[at] for at in np.flatnonzero(group == label)) for label in largest]
     named += ["..."] * (len(labels) > len(named))
     return [
         f"The teams form {len(labels):,} groups that never met ({'; '.join(named)}). "

@@ -15,6 +15,7 @@ from whywin.models.ratings.mixed.spec import Response, Spec
 from whywin.models.result import Savable
 
 FEWEST_NEUTRAL = 5  # games that it takes to give neutral sites a mean of their own
+NO_COVARIATES = ("score", "home_score", "away_score", "home_win", "neutral")
 LEVEL, EDGE = (1.0, 1.0), (0.5, -0.5)
 
 
@@ -53,13 +54,13 @@ def _values(games: pl.DataFrame, source: str) -> Floats:
         raise InputError(f"The covariate {source} holds text. Give numbers, or leave it blank.") from None
 
 
+def numeric_columns(games: Games) -> list[str]:
+    return [name for name, kind in games.table.schema.items() if kind.is_numeric() or kind == pl.Boolean]
+
+
 def covariate_keys(games: Games, typed: tuple[str, ...]) -> tuple[str, ...]:
     """The table's own names for the covariates that a user asked for."""
-    if not typed:
-        return ()
-    numeric = [name for name, kind in games.table.schema.items() if kind.is_numeric() or kind == pl.Boolean]
-    known = [name for name in (*games.stats, *numeric) if name not in ("score", "neutral", "home_win")]
-    known = [name for name in known if name not in ("home_score", "away_score")]
+    known = [name for name in (*games.stats, *numeric_columns(games)) if name not in NO_COVARIATES]
     keys = [{"ot": "overtime"}.get(key := column_key(name), key) for name in typed]
     for key in keys:
         if key not in known:

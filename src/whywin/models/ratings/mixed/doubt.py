@@ -15,6 +15,9 @@ from whywin.arrays import Floats
 from whywin.models.ratings.mixed.estimate import Estimate, positive
 from whywin.models.ratings.mixed.posterior import Posterior
 
+# On the probit or log scale, where a few games alone would leave the teams any distance apart.
+MOST_DOUBT = 0.25
+
 
 class Doubt(NamedTuple):
     """Averaging over G would move the effects by `shift` (T, k) and add `spread` (k, k) to G.
@@ -47,7 +50,9 @@ def doubt(estimate: Estimate) -> Doubt:
     leaks = np.diag(variance) + np.outer(noise, noise) * (1 - np.eye(k)) / (2 * shape)
     gained = (noise - share).clip(0)
     added = gained * noise + raw**2 @ leaks
-    return Doubt(gained * raw @ back.T, back * gained @ back.T, back * added[:, None, :] @ back.T)
+    held = _held(posterior, back**2 @ added.mean(axis=0))
+    back *= held[:, None]
+    return Doubt(held * (gained * raw @ back.T), back * gained @ back.T, back * added[:, None, :] @ back.T)
 
 
 def overlap(posterior: Posterior) -> Floats:
@@ -65,7 +70,14 @@ def overlap(posterior: Posterior) -> Floats:
     by_game = posterior.counts * scale[:, :, None] * excess * scale[:, None, :]
     by_team = schedule.precision(by_game, posterior.root)[schedule.own] - np.eye(problem.k)
     local = posterior.root @ np.linalg.inv(posterior.solver.precision[schedule.own])
-    return local @ positive(by_team) @ local.mT
+    added = local @ positive(by_team) @ local.mT
+    held = _held(posterior, np.einsum("tcc->c", added) / schedule.teams)
+    return held * added * held[:, None]
+
+
+def _held(posterior: Posterior, variances: Floats) -> Floats:
+    """The factor on each effect that keeps an added variance within `MOST_DOUBT`."""
+    return np.sqrt(MOST_DOUBT / np.maximum(variances * posterior.problem.curved, MOST_DOUBT))
 
 
 def _cut_gamma(shape: float, rate: Floats) -> tuple[Floats, Floats]:

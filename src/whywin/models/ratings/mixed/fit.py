@@ -13,7 +13,7 @@ from whywin.models.ratings.mixed.choice import reason, specify
 from whywin.models.ratings.mixed.design import covariate_keys, design, fixed_terms
 from whywin.models.ratings.mixed.estimate import Estimate, cold_start, estimate
 from whywin.models.ratings.mixed.full import check_size
-from whywin.models.ratings.mixed.law import draw_share, game_law, with_draws
+from whywin.models.ratings.mixed.law import draw_share, excess, game_law, with_draws
 from whywin.models.ratings.mixed.model import MixedModel
 from whywin.models.ratings.mixed.parameters import parameters
 from whywin.models.ratings.mixed.problem import Problem
@@ -59,8 +59,12 @@ def _fit(data: Sample, spec: Spec, settings: Settings, start: MixedModel | None,
     ratings = rated(spec, games.teams, found, hedge)
     table, condition = parameters(spec, terms, posterior)
     errors = posterior.variances[problem.is_error][:, problem.is_error]
-    mean = ratings.strengths.shift(ratings.strengths.mean, games.sides) + matrix @ posterior.fixed
-    law = with_draws(game_law(spec, data, posterior), draw_share(data), mean, posterior.game_covariance)
+    mean, covariance = ratings.strengths.predictors(games.sides)
+    mean += matrix @ posterior.fixed
+    law = game_law(spec, data, posterior)
+    surplus = excess(law, data, mean, covariance)
+    mean[:, :2] -= surplus
+    law = with_draws(law, draw_share(data), mean, covariance)
     notes = [*data.notes, *cautions(spec, data, posterior, ratings.faint)]
     if order != wanted:
         notes.append(
@@ -86,6 +90,7 @@ def _fit(data: Sample, spec: Spec, settings: Settings, start: MixedModel | None,
         variances=posterior.variances,
         error_covariance=errors if errors.size else None,
         condition_number=condition if np.isfinite(condition) else None,
+        excess=surplus,
     )
 
 

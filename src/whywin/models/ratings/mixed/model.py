@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
 from whywin.arrays import Floats
+from whywin.models.forecast.forecast import Forecasts
 from whywin.models.ratings.mixed.design import Term, design
 from whywin.models.ratings.mixed.parameters import correlation
 from whywin.models.ratings.mixed.spec import Spec
@@ -22,6 +23,7 @@ class MixedModel(RatingModel):
     """`fixed` holds the coefficients of `terms`, and `variances` G, R and the game variances in blocks.
 
     `method` is `REML` or `ML` for the exact fits, and otherwise the order of the Laplace approximation.
+    `excess` comes off both log rates of a count, so that doubt about the teams adds nothing to its mean.
     """
 
     FIELDS = (
@@ -44,11 +46,17 @@ class MixedModel(RatingModel):
     variances: Floats
     error_covariance: Floats | None
     condition_number: float | None
+    excess: float = 0.0
 
     def offsets(self, fixtures: pl.DataFrame) -> Floats:
         """Whether a game will go to overtime is not known before it, so forecasts are of regulation time."""
         known = fixtures.drop("overtime", strict=False)
-        return design(self.terms, known, self.strengths.mean.shape[1]) @ self.fixed
+        offsets = design(self.terms, known, self.strengths.mean.shape[1]) @ self.fixed
+        offsets[:, :2] -= self.excess
+        return offsets
+
+    def forecast(self, fixtures: pl.DataFrame | None = None, *, plug_in: bool = False) -> Forecasts:
+        return RatingModel.forecast(replace(self, excess=0.0) if plug_in else self, fixtures, plug_in=plug_in)
 
     @property
     def effects(self) -> list[str]:

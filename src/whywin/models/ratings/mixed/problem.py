@@ -18,17 +18,20 @@ PARTS = {"poisson": Poisson, "poisson+game": PoissonWithGame, "win": Wins}
 # The least variances, in units of a game's noise. They keep G invertible and change no estimate that matters.
 LEAST_EFFECT, LEAST_ERROR = 1e-8, 1e-4
 # Up to about four games a team, the teams can explain every score, and the likelihood would say no noise.
-LEAST_EARLY_ERROR = 0.2
+LEAST_EARLY_ERROR = 0.4
 # On the probit or log scale. With never an upset, the likelihood would spread the teams without end.
 MOST_VARIANCE = 9.0
+# Early on, that is the rule: the teams can explain every win, above all when the scores point the same way.
+MOST_EARLY_VARIANCE = 1.0
 
 
 class Problem:
     """All variances lie in one block-diagonal matrix: G, then each part's noise (R or a game variance).
 
     `free` marks its blocks, `is_error` the rows of R, `unit` the scale of each row, and `least` and `most`
-    the limits in that scale. `loading` (k, q) is how the q noise terms enter the predictors, and `curved`
-    marks those that aren't normal. `counts` is `weights`, ready to multiply (n, k, m) arrays.
+    the limits in that scale. `loading` (k, q) is how the q noise terms enter the predictors, `curved`
+    marks those that aren't normal, and `early` those seen in about four games a team or fewer.
+    `counts` is `weights`, ready to multiply (n, k, m) arrays.
     """
 
     def __init__(
@@ -49,9 +52,12 @@ class Problem:
             self.curved[part.columns], self.guess[:, part.columns] = type(part) is not Normal, part.guess()
         self.loading, self.is_error = loading[:, k:], ~self.curved @ loading > 0
         self.unit = np.concatenate([unit, unit @ self.loading / self.loading.sum(axis=0)])
-        least_error = LEAST_EARLY_ERROR if weights.clip(max=1).sum() < 2 * schedule.teams + 4 else LEAST_ERROR
+        self.early = weights.clip(max=1) @ np.isfinite(values) < 2 * schedule.teams + 4
+        early = np.r_[self.early, self.early @ self.loading > 0]
+        least_error = np.where(early, LEAST_EARLY_ERROR, LEAST_ERROR)
+        most = np.where(early, MOST_EARLY_VARIANCE, MOST_VARIANCE)
         self.least = np.diag(np.where(self.is_error, least_error, LEAST_EFFECT))
-        self.most = np.where(np.r_[self.curved, ~self.is_error[k:]], MOST_VARIANCE / self.unit**2, np.inf)
+        self.most = np.where(np.r_[self.curved, ~self.is_error[k:]], most / self.unit**2, np.inf)
         self.prior = np.diag(self._prior(np.isfinite(values)))
 
     def expand(self, predictors: Floats, variances: Floats) -> Expansion:

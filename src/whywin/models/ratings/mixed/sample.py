@@ -10,9 +10,11 @@ from whywin.arrays import Floats
 from whywin.data.games import IS_PLAYED, Games
 from whywin.data.names import column_key
 from whywin.errors import InputError, MissingDataError, unknown
+from whywin.models.ratings.mixed.design import numeric_columns
 from whywin.models.ratings.mixed.spec import ORDERS, Response, Spec
 
 FEWEST_NORMAL = 3  # games that leave something to estimate an error variance from
+LARGEST_COUNT = 10_000  # on average; Poisson would take larger counts as known to within 1%
 WEIGHT = "(weight)"
 
 
@@ -56,8 +58,8 @@ def sample(games: Games, spec: Spec, settings: Settings) -> Sample:
         count = int(np.isfinite(values[used][:, response.columns]).all(axis=1).sum())
         if count < (fewest := FEWEST_NORMAL if response.family in ("normal", "margin") else 1):
             raise MissingDataError(
-                f"The {response.family} model needs {fewest} or more games with {response.stat}, "
-                f"and there are {count}. Add games" + (", or use --model win." if count else ".")
+                f"The {response.family} model needs {fewest} or more games with {response.stat} for both "
+                f"sides, and has {count}. Add games" + (", or use --model win." if count else ".")
             )
         if blank := int((weights > 0).sum()) - count:
             notes.append(f"{blank:,} games lack {response.stat}, and say nothing about it.")
@@ -85,6 +87,10 @@ def _values(games: Games, response: Response, scores: Floats, wins: Floats) -> F
         raise InputError(f"Some values of {response.stat} are infinite. Correct them or leave them blank.")
     if response.family.startswith("poisson") and (pair < 0).any():
         raise InputError(f"{response.stat} has negative values, so it isn't a count. Use --model normal.")
+    if response.family.startswith("poisson") and np.nansum(pair) > LARGEST_COUNT * np.isfinite(pair).sum():
+        raise InputError(
+            f"{response.stat} averages over {LARGEST_COUNT:,}, too much for Poisson. Use --model normal."
+        )
     return pair if response.paired else pair[:, :1] - pair[:, 1:]
 
 
@@ -148,7 +154,7 @@ def _weights(games: Games, weight: Any) -> Floats:
 
 
 def _column(games: Games, name: str) -> Floats:
-    numeric = [key for key, kind in games.table.schema.items() if kind.is_numeric() or kind == pl.Boolean]
+    numeric = numeric_columns(games)
     if (key := name if name in numeric else column_key(name)) not in numeric:
         raise unknown("column of numbers", name, numeric)
     return games.played[key].cast(pl.Float64).to_numpy()
