@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 import whywin
 from whywin.cli.options import OUTPUT, WORKERS, Demo, Output, Seed, Workers, show, wants_demo
-from whywin.errors import InputError, MissingDataError
+from whywin.errors import InputError
 
 Sources = Annotated[
     str, Parameter(help="Play-by-play or tables of performances: files, folders or archives.")
@@ -26,17 +26,11 @@ class Reading:
     """Use one season of play-by-play, such as 2021-22."""
 
     def sources(self, given: tuple[str, ...]) -> tuple[Any, ...]:
-        found: tuple[Any, ...] = given
-        if wants_demo(given, self.demo):
-            from whywin.demo.basketball import demo_plays
+        if not wants_demo(given, self.demo):
+            return given
+        from whywin.demo.basketball import demo_plays
 
-            found = (demo_plays(),)
-        if self.season is None:
-            return found
-        try:
-            return (whywin.read_plays(*found).in_season(self.season),)
-        except MissingDataError:
-            raise InputError("--season needs play-by-play. A table of performances has no seasons.") from None
+        return (demo_plays(),)
 
 
 @Parameter(name="*", group="Model")
@@ -127,7 +121,7 @@ def fit(
     sources = reading.sources(source)
     if save and any(save.resolve() == Path(name).resolve() for name in source):
         raise InputError(f"--save would overwrite the source {save}. Choose another name.")
-    chosen = {"team": team, "player": player, "window": window, "raw": raw}
+    chosen = {"team": team, "player": player, "season": reading.season, "window": window, "raw": raw}
     options = {**chosen, **asdict(model), **asdict(workers)}
     show(whywin.collapse_fit(*sources, shuffles=shuffles, seed=seed, **options), output, save=save)
 
@@ -162,8 +156,6 @@ def game(
     ahead
         How many windows the chance of a collapse looks ahead.
     """
+    chosen: dict[str, Any] = {"game": game, "team": team, "player": player, "season": reading.season}
     sources = reading.sources(source)
-    result = whywin.collapse_game(
-        *sources, game=game, team=team, player=player, window=window, alpha=alpha, ahead=ahead, seed=seed
-    )
-    show(result, output)
+    show(whywin.collapse_game(*sources, **chosen, window=window, alpha=alpha, ahead=ahead, seed=seed), output)

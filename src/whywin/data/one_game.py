@@ -97,7 +97,7 @@ def _named(players: Iterable[str] | str | None, roster: Iterable[str]) -> list[s
 
 
 def _starters(plays: Plays, roster: pl.DataFrame, team: str, game: str) -> list[str]:
-    stints = plays.where(game == GAME).stints.filter(team == TEAM)
+    stints = plays.where(GAME.eq(game)).stints.filter(team == TEAM)
     first = stints.filter(pl.col("start") == pl.col("start").min(), pl.col("end") > pl.col("start"))
     return sorted(roster.join(first, on="player_id", how="semi")["player"])
 
@@ -124,7 +124,9 @@ def _from_plays(plays: Plays, team: str, games: list[str], names: list[str], win
 
 def _recut(rows: pl.DataFrame) -> pl.DataFrame:
     """States that came from values, now against the mean and spread of the player's earlier values only."""
-    value = pl.col("value")
+    # From his first value, since sums of squares lose a spread that is small beside the values.
+    value = pl.col("own")
+    rows = rows.with_columns(own=pl.col("value") - pl.col("value").drop_nulls().first().over("player"))
 
     def so_far(term: pl.Expr) -> pl.Expr:
         return term.fill_null(0).cum_sum().shift().over("player")
@@ -132,7 +134,7 @@ def _recut(rows: pl.DataFrame) -> pl.DataFrame:
     count = so_far(value.is_not_null().cast(pl.Int64))
     mean = so_far(value) / count
     spread = ((so_far(value**2) - count * mean**2).clip(0) / (count - 1)).sqrt()
-    state = pl.when(count > 1).then(state_of(value - mean, THIRDS * spread + 1e-9)).otherwise(0)
+    state = pl.when(count > 1).then(state_of(value - mean, THIRDS * spread)).otherwise(0)
     return rows.with_columns(
         state=pl.when(pl.col("derived") & value.is_not_null()).then(state).otherwise(STATE)
     )

@@ -104,7 +104,7 @@ def _search(file: str, name: str, document: Any) -> Iterator[Profile]:
 
 
 def _is_matrix(value: Any) -> bool:
-    rows = list | tuple | np.ndarray
+    rows = list, tuple, np.ndarray
     return isinstance(value, rows) and len(value) > 0 and isinstance(value[0], rows)
 
 

@@ -12,7 +12,9 @@ import polars as pl
 from whywin.files import FilePath
 from whywin.saved import Savable, save
 
-__all__ = ["Result", "Savable", "SavableResult"]
+__all__ = ["Z95", "Result", "Savable", "SavableResult"]
+
+Z95 = 1.959964  # standard errors from an estimate to the `low` or `high` of its 95% interval
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -68,6 +68,26 @@ def test_the_shuffle_test_keeps_its_level_when_teammates_share_good_and_bad_wind
     assert 0.4 < np.mean(p_values) < 0.6
 
 
+def test_forms_that_drift_over_a_season_are_no_structure():
+    rng, p_values = np.random.default_rng(0), []
+    for _ in range(60):
+        form = rng.normal(size=(60, 1, 5)).cumsum(axis=0) / 5 + rng.normal(size=(60, 4, 5))
+        observed = Observed(np.digitize(form, [-0.6, 0.6]).reshape(-1, 5), np.full(60, 4))
+        p_values.append(shuffle_test(Form(), observed, 99, rng).p_value)
+    assert np.mean(np.array(p_values) <= 0.05) <= 0.1
+
+
+def test_intervals_cover_small_weights():
+    rows = fit(simulate_performances({str(team): "Balanced" for team in range(8)})).influence
+    assert rows.select(pl.lit(1 / 6).is_between("low", "high").mean()).item() > 0.92
+
+
+def test_a_player_may_have_the_name_of_the_first_column(season):
+    result = fit(season.with_columns(PLAYER.replace("Player 2", "Own hidden state")), team="One")
+    assert result.influence["source"].n_unique() == 6
+    assert "Own hidden state (player)" in repr(result)
+
+
 def test_holm_by_hand():
     assert holm(np.array([0.04, 0.01, 0.6, 0.03])) == pytest.approx([0.09, 0.04, 0.6, 0.09])
 

@@ -52,6 +52,20 @@ def test_nothing_later_in_a_plain_table_changes_the_chances(column, players):
     assert after[3:] != pytest.approx(before[3:], abs=1e-3)
 
 
+@pytest.mark.parametrize(("scale", "offset"), [(1e-10, 0), (1, 1e9)])
+def test_the_unit_of_a_value_changes_nothing(table, scale, offset):
+    value = pl.col("state") + np.random.default_rng(0).normal(size=table.height)
+    usual, odd = (table.with_columns(value=each).drop("state") for each in (value, value * scale + offset))
+    assert risk(odd, game=40, team="A") == pytest.approx(risk(usual, game=40, team="A"))
+
+
+def test_a_season_is_chosen_by_its_label(plays):
+    assert risk(plays, season=plays.games["season"][0]) == risk(plays)
+    for analysis in whywin.collapse_game, whywin.collapse_fit:
+        with pytest.raises(whywin.InputError, match="Unknown season"):
+            analysis(plays, season="1950")
+
+
 def test_the_chance_is_that_of_simulated_futures(table):
     result = whywin.collapse_game(table, game=40, team="A", alpha=0.6, ahead=2)
     hidden, shown = result.model.simulate(200_000, 3, np.random.default_rng(0))

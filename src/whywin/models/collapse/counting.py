@@ -48,9 +48,8 @@ class Counter:
         self.layout = Layout(like)
         places, (states, lengths), n = self.layout.places, observed, like.players
         self._weights, self._matrices = (part.reshape(n, -1, like.states**2) for part in places.sources())
-        self._evidence: Any = evidence_table(
-            places, off=self.layout.size
-        )  # a constant 1 follows the parameters
+        # Being off has the chance 1, a constant that follows the parameters.
+        self._evidence: Any = evidence_table(places, off=self.layout.size)
         self._start = np.repeat(places.unshared().start, len(lengths), axis=0)
         self._used = np.concatenate([self._weights, self._matrices, self._evidence, self._start], axis=None)
         patterns, which = _distinct_rows(np.roll(states, 1, axis=0))
@@ -59,10 +58,8 @@ class Counter:
         self._shown = indicators(states.T, like.signals)
         self._lengths = np.tile(lengths, n)
         self._firsts = first_steps(self._lengths)
-        self._room, self._seen = (
-            Filtered.blank(states.size, like.states),
-            np.empty((n, len(states), like.states)),
-        )
+        self._room = Filtered.blank(states.size, like.states)
+        self._seen = np.empty((n, len(states), like.states))
 
     def __call__(self, vector: Floats) -> tuple[float, Floats]:
         """The log-likelihood and the counts, which are also its derivatives by the parameters' logarithms."""

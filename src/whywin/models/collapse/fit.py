@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
+from whywin.data.one_season import in_season
 from whywin.data.performances.read import read_performances
 from whywin.data.performances.states import Performances, TeamStates
 from whywin.errors import InputError, check_count
@@ -18,6 +19,7 @@ from whywin.models.collapse.shuffles import LEVEL
 from whywin.models.collapse.structure import Method, Structure, find_structures
 from whywin.models.collapse.team import Observed, TeamModel
 from whywin.models.result import SavableResult
+from whywin.wording import plural
 
 if TYPE_CHECKING:
     from whywin.data.plays.plays import Plays
@@ -59,7 +61,7 @@ class CollapseFit(SavableResult):
         count, windows = self.teams.height, float(np.median(self.teams["windows"].to_numpy()))
         allowing = f", allowing for the {count} teams tested" if count > 1 else ""
         caution = (
-            f" With only {windows:,.0f} windows a team, even a strong pillar can go unnoticed."
+            f" With only {plural(round(windows), 'window')} a team, even a strong pillar can go unnoticed."
             if windows < SEASON_WINDOWS and not self.teams["structure_found"].all()
             else ""
         )
@@ -71,16 +73,8 @@ class CollapseFit(SavableResult):
         )
 
     def shown(self) -> dict[str, pl.DataFrame]:
-        columns = (
-            "team",
-            "verdict",
-            "held_out_gain",
-            "p_value",
-            "unadjusted_p_value",
-            "games",
-            "log_likelihood",
-        )
-        tables = {"": self.teams.select(columns)}
+        evidence = ["held_out_gain", "p_value", "unadjusted_p_value", "games", "log_likelihood"]
+        tables = {"": self.teams.select("team", "verdict", *evidence)}
         for team in self.teams.filter(pl.col("structure_found") | (pl.len() == 1))["team"]:
             tables[f"{team}: whom each player follows"] = self._matrix(team)
         return tables
@@ -98,6 +92,7 @@ def collapse_fit(
     *sources: TableSource | Plays | Performances,
     team: Iterable[str] | str | None = None,
     player: Iterable[str] | str | None = None,
+    season: str | int | None = None,
     window: str = "quarter",
     raw: bool = False,
     states: int = 3,
@@ -118,6 +113,7 @@ def collapse_fit(
     """
     form = Form(states, matrices, start)
     check_count("seed", seed, 0)
+    sources = in_season(sources, season)
     performances = read_performances(*sources, teams=team, players=player, window=window, raw=raw)
     teams = {name: performances.of(name) for name in performances.teams}
     for name, data in teams.items():
@@ -158,11 +154,12 @@ def _verdict(team: str, data: TeamStates, structure: Structure) -> dict[str, obj
 
 
 def _influence(team: str, data: TeamStates, structure: Structure) -> pl.DataFrame:
+    players = [f"{name} (player)" if name == OWN_STATE else name for name in data.players]
     return pl.DataFrame(
         {
             "team": team,
-            "player": [player for player in data.players for _ in range(len(data.players) + 1)],
-            "source": [OWN_STATE, *data.players] * len(data.players),
+            "player": np.repeat(players, len(players) + 1),
+            "source": [OWN_STATE, *players] * len(players),
             "weight": structure.model.weights.ravel(),
             "low": structure.low.ravel(),
             "high": structure.high.ravel(),

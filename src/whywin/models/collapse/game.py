@@ -11,6 +11,7 @@ import polars as pl
 
 from whywin.arrays import Floats
 from whywin.data.one_game import OneGame, read_game
+from whywin.data.one_season import in_season
 from whywin.data.performances.states import OFF
 from whywin.errors import check_count
 from whywin.models.collapse import decoding
@@ -21,6 +22,7 @@ from whywin.models.collapse.prior import Form
 from whywin.models.collapse.shuffles import LEVEL, doubt_after, shuffle_test
 from whywin.models.collapse.team import FEW_GAMES, Observed, TeamModel, levels
 from whywin.models.result import Result
+from whywin.wording import listing, plural
 
 if TYPE_CHECKING:
     from whywin.data.performances.states import Performances
@@ -30,7 +32,7 @@ if TYPE_CHECKING:
 DRAWS, FEWEST_DRAWS = 4_000, 200
 MOST_DRAWN = 5_000_000  # states, over all draws of a game
 MOST_AHEAD = 100
-UNLINKED = " Those show no link between teammates, so it rests on each player's own streaks."
+UNLINKED = " With no link between teammates in evidence, it rests on each player's own streaks."
 SHUFFLES = 999
 
 
@@ -68,7 +70,7 @@ class CollapseGame(Result):
         return (
             f"A collapse is at least {needed} of these {self.model.players} players in their lowest hidden "
             f"state. Its chance is for the next {windows if self.ahead > 1 else 'window'}, given only the "
-            f"game so far and the team's {self.earlier_games} earlier games."
+            f"game so far and the team's {plural(self.earlier_games, 'earlier game')}."
         ) + ("" if self.linked else UNLINKED)
 
     def headline(self) -> str:
@@ -78,7 +80,7 @@ class CollapseGame(Result):
             end = f"{abs(lead[-1])} {'ahead' if lead[-1] > 0 else 'behind'}" if lead[-1] else "level"
             score = f" they were {led}{end} at the last play."  # the game may still be going on
         worst = self.windows.sort("expected_state", maintain_order=True).row(0, named=True)
-        who = f", with {', '.join(worst['choking'])} well below par" if worst["choking"] else ""
+        who = f", with {listing(worst['choking'], 5)} well below par" if worst["choking"] else ""
         return f"{self.title}:{score} The low point was {self._name(worst['label'])}{who}."
 
     def summary(self) -> str:
@@ -104,6 +106,7 @@ def collapse_game(
     game: str | int | None = None,
     team: str | None = None,
     player: Iterable[str] | str | None = None,
+    season: str | int | None = None,
     window: str | None = None,
     alpha: float = 0.8,
     ahead: int = 2,
@@ -118,15 +121,15 @@ def collapse_game(
     check_alpha(alpha)
     check_count("ahead", ahead, 1, MOST_AHEAD)
     check_count("seed", seed, 0)
-    data = read_game(sources, team, game, player, window)
+    data = read_game(in_season(sources, season), team, game, player, window)
     check_squad(data.team, len(data.players))
     model, linked = model_before(Observed(data.earlier, data.lengths), seed)
     observed = Observed(data.states, np.array([len(data.states)]))
     players = _players(model, observed, data)
     risk = chance_ahead(model, next_states(model, observed), alpha, ahead, DRAWS, seed)
     few = (
-        f"{data.team} has {data.lengths.size} earlier games here, so the model rests mostly on its prior "
-        "and the chances are rough. Add the season's earlier games as sources."
+        f"{data.team} has {plural(data.lengths.size, 'earlier game')} here, so the model rests mostly on its "
+        "prior and the chances are rough. Add the season's earlier games as sources."
     )
     return CollapseGame(
         windows=_windows(model, observed, data, players, risk, alpha, seed),

@@ -27,18 +27,13 @@ def regularized(neutral: TeamModel, observed: Observed, doubt: float, ordered: b
 
 
 def most_likely(
-    neutral: TeamModel,
-    observed: Observed,
-    rng: np.random.Generator,
-    ordered: bool = True,
+    neutral: TeamModel, observed: Observed, rng: np.random.Generator, ordered: bool = True
 ) -> TeamModel:
     """Maximum likelihood, from the neutral team, its opposite, each one-pillar team and random models."""
     em = EM(Counter(neutral, observed), neutral, None, ordered)
     starts = [neutral, opposed(neutral)]
-    for pillar in range(neutral.players):
-        starts.append(
-            replace(neutral, weights=neutral.weights * (1 + 20 * np.eye(neutral.players + 1)[pillar + 1]))
-        )
+    for pillar in np.eye(neutral.players + 1)[1:]:
+        starts.append(replace(neutral, weights=neutral.weights * (1 + 20 * pillar)))
     starts += [em.layout.model(rng.exponential(size=em.layout.size) * em.free) for _ in range(RESTARTS)]
     return _race([(em, start) for start in starts], heats=(6, 20), tolerance=1e-4)
 

@@ -12,6 +12,7 @@ from whywin.models.collapse.prior import OPEN, SKEPTICAL, Form
 from whywin.models.collapse.team import Observed, levels
 
 LEVEL = 0.05
+NEARBY = 8  # games in a row, or a few more, that are shuffled among themselves
 BATCH_CELLS, MOST_IN_BATCH = 2_000_000, 250
 SETTLED = 50  # once this many shuffles beat the real order, more can't make the result significant
 
@@ -24,23 +25,26 @@ class ShuffleTest(NamedTuple):
 
 
 def shuffle_test(form: Form, observed: Observed, shuffles: int, rng: np.random.Generator) -> ShuffleTest:
-    """Pairs each game's surprises with the preceding play of another game, drawn at random.
+    """Pairs each game's surprises with the preceding play of a game nearby, drawn at random.
 
     A surprise is a player's state less what his own past led one to expect. The team moves as a whole on both
-    sides, so a shuffle keeps each player's streaks and all that teammates share within one window.
+    sides, so a shuffle keeps each player's streaks and all that teammates share within one window. It stays
+    nearby because any two players' forms, drifting over a season, would seem to foretell each other.
     """
     observed = observed.in_stretches()
     independent = regularized(form.neutral(observed.states.shape[1], teammates=False), observed, OPEN)
     on = observed.states != OFF
     values = levels(independent.signals)
     expected = predicted(independent, observed) @ (independent.emission @ values)[..., None]
-    played = _by_game(values[observed.states], on, observed.lengths)[:, :-1]
-    surprises = _by_game(values[observed.states] - expected[..., 0].T, on, observed.lengths)[:, 1:]
+    shown, games = values[observed.states], len(observed.lengths)
+    spell = np.arange(games) * max(games // NEARBY, 1) // games
+    played = _by_game(shown, on, observed.lengths, spell)[:, :-1]
+    surprises = _by_game(shown - expected[..., 0].T, on, observed.lengths, spell)[:, 1:]
     real = _links(played[None], surprises)
     bar = _statistic(real)[0] * (1 - 1e-9)
     batch, done, beaten = min(BATCH_CELLS // (played.size + 1) + 1, MOST_IN_BATCH), 0, 0
     while done < shuffles and beaten < SETTLED:
-        orders = rng.random((min(batch, shuffles - done), len(played))).argsort()
+        orders = (spell + rng.random((min(batch, shuffles - done), games))).argsort()
         beaten += int(np.sum(_statistic(_links(played[orders], surprises)) >= bar))
         done += len(orders)
     return ShuffleTest(
@@ -60,12 +64,14 @@ def holm(p_values: Floats) -> Floats:
     return np.minimum(adjusted, 1)[np.argsort(order)]
 
 
-def _by_game(values: Floats, on: Bools, lengths: Ints) -> Floats:
-    """(games, windows, players), less each player's mean in that window of a game; zero where he was off."""
+def _by_game(values: Floats, on: Bools, lengths: Ints, spell: Ints) -> Floats:
+    """(games, windows, players), less a player's mean in that window and spell of games; 0 if off."""
     inside = np.arange(lengths.max()) < lengths[:, None]
     laid, seen = np.zeros((2, *inside.shape, values.shape[1]))
     laid[inside], seen[inside] = values * on, on
-    return (laid - laid.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)) * seen
+    firsts = np.flatnonzero(np.diff(spell, prepend=-1))
+    means = np.add.reduceat(laid, firsts) / np.maximum(np.add.reduceat(seen, firsts), 1)
+    return (laid - means[spell]) * seen
 
 
 def _links(played: Floats, surprises: Floats) -> Floats:

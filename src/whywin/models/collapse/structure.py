@@ -15,6 +15,7 @@ from whywin.models.collapse.learning import most_likely, regularized, weight_cov
 from whywin.models.collapse.prior import OPEN, Form
 from whywin.models.collapse.shuffles import LEVEL, ShuffleTest, doubt_after, holm, shuffle_test
 from whywin.models.collapse.team import Observed, TeamModel
+from whywin.models.result import Z95
 from whywin.parallel import parallel_map
 
 FOLDS = 5
@@ -75,7 +76,7 @@ def _fit(method: Method, task: tuple[str, Observed, ShuffleTest, float]) -> Stru
     neutral = method.form.neutral(n)
     mode = regularized(neutral, observed, OPEN, method.ordered)
     covariance = weight_covariance(mode, observed)
-    reach = ndtri(0.975) * np.sqrt(np.diag(covariance)).reshape(n, n + 1)
+    reach = Z95 * np.sqrt(np.diag(covariance)).reshape(n, n + 1)
     if method.regularize:
         model = mode if doubt == OPEN else regularized(neutral, observed, doubt, method.ordered)
     else:
@@ -85,8 +86,8 @@ def _fit(method: Method, task: tuple[str, Observed, ShuffleTest, float]) -> Stru
     leads = np.minimum(_net_lead(mode, covariance), np.abs(test.pull)) > ndtri(1 - LEVEL / n)
     return Structure(
         model=model,
-        low=np.clip(mode.weights - reach, 0, model.weights),
-        high=np.clip(mode.weights + reach, model.weights, 1),
+        low=np.clip(1 - _upper(1 - mode.weights, reach), 0, model.weights),
+        high=np.clip(_upper(mode.weights, reach), model.weights, 1),
         log_likelihood=log_likelihood(model, observed),
         held_out_gain=gain,
         p_value=p_value,
@@ -95,6 +96,11 @@ def _fit(method: Method, task: tuple[str, Observed, ShuffleTest, float]) -> Stru
         pillars=np.flatnonzero(leads & found),
         contrary=bool(test.pull[leads].sum() < 0),
     )
+
+
+def _upper(weights: Floats, reach: Floats) -> Floats:
+    """An interval's end on the scale of square roots. A plain one is too short where a weight is small."""
+    return weights + reach + reach**2 / (4 * weights.clip(1e-9))
 
 
 def _held_out_gain(form: Form, observed: Observed, doubt: float) -> float:

@@ -10,8 +10,7 @@ from scipy.special import bdtr
 
 from whywin.arrays import Floats
 from whywin.models.forecast.scoring import log_loss
-from whywin.models.ratings.model import Z95
-from whywin.models.result import Result
+from whywin.models.result import Z95, Result
 
 RARE_DRAWS = 0.02
 TIED = 1e-5  # a difference in one game's loss that the fits' tolerance could cause

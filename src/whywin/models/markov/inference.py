@@ -49,7 +49,9 @@ def forward(chains: Chains, room: Filtered | None = None) -> Filtered:
     steps, k = chains.evidence.shape
     filtered = room or Filtered.blank(steps, k)
     start = chains.start.reshape(-1, k)
-    _forward(_unrolled(k), start, *chains.moves(), chains.evidence, chains.lengths, *filtered)
+    transition, choice = chains.moves()
+    into = np.ascontiguousarray(transition.mT)
+    _forward(_unrolled(k), start, into, choice, chains.evidence, chains.lengths, *filtered)
     return filtered
 
 
@@ -80,7 +82,7 @@ def _unrolled(k: int) -> tuple[int, ...]:
 def _forward(
     unrolled: tuple[int, ...],
     start: Floats,
-    transition: Floats,
+    into: Floats,
     choice: Ints,
     evidence: Floats,
     lengths: Ints,
@@ -88,6 +90,7 @@ def _forward(
     states: Floats,
     likelihoods: Floats,
 ) -> None:
+    """`into` is the transitions transposed, so that the innermost loop reads along a row."""
     k, end = len(unrolled) or evidence.shape[1], 0
     for sequence in range(len(lengths)):
         first, end = end, end + lengths[sequence]
@@ -99,7 +102,7 @@ def _forward(
                     chance = start[min(sequence, len(start) - 1), b]
                 else:
                     for a in range(k):
-                        chance += states[t - 1, a] * transition[step, a, b]
+                        chance += states[t - 1, a] * into[step, b, a]
                 predicted[t, b] = chance
                 total += chance * evidence[t, b]
             likelihoods[t] = total

@@ -15,9 +15,7 @@ from whywin.errors import InputError, MissingDataError
 from whywin.models.forecast.forecast import Forecast, Forecasts
 from whywin.models.forecast.laws import GameLaw
 from whywin.models.ratings.strengths import Strengths
-from whywin.models.result import SavableResult
-
-Z95 = 1.959964
+from whywin.models.result import Z95, SavableResult
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
