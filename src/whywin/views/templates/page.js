@@ -1,5 +1,6 @@
 // Sorting, folding, pickers and charts. Users' text only ever reaches the page as text nodes.
-const FOLD_ABOVE = 24;
+const LONG = 24; // a longer table starts folded, and a longer list is in alphabetical order
+const ALPHABET = new Intl.Collator(undefined, { numeric: true });
 const FITTED = { patch: (compiled) => ({ ...compiled, autosize: { type: "fit-x", contains: "padding" } }) };
 const EMBED = { actions: false, renderer: "svg", defaultStyle: false };
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
@@ -26,8 +27,7 @@ function sortBy(header) {
   header.ariaSort = ascending ? "ascending" : "descending";
   const text = (row) => row.cells[header.cellIndex].textContent;
   const number = (row) => Number(text(row).replace("<0.1", "0.01").replace(">99.9", "99.99").replace(/[,%]/g, ""));
-  const collator = new Intl.Collator(undefined, { numeric: true });
-  const order = (a, b) => (numeric ? number(a) - number(b) : collator.compare(text(a), text(b)));
+  const order = (a, b) => (numeric ? number(a) - number(b) : ALPHABET.compare(text(a), text(b)));
   const blanksLast = (a, b) => !text(a) - !text(b) || (ascending ? order(a, b) : order(b, a));
   for (const body of header.closest("table").tBodies) body.append(...[...body.rows].sort(blanksLast));
 }
@@ -41,7 +41,7 @@ function showTable(figure) {
   }
   figure.hidden = !rows;
   figure.querySelector(".more")?.remove();
-  if (!figure.classList.toggle("folded", rows > FOLD_ABOVE)) return;
+  if (!figure.classList.toggle("folded", rows > LONG)) return;
   const more = figure.appendChild(element("button", `Show all ${rows} rows`));
   more.className = "more";
   more.onclick = () => {
@@ -84,7 +84,10 @@ function showPicker(picker) {
   const { column, rows } = dataOf(picker);
   const options = rows.filter((row) => matches(row, pickedFor(picker)));
   const select = picker.querySelector("select");
-  select.replaceChildren(...options.map((row) => new Option(row.label ?? row[column])));
+  const [first, label] = [options[0], (row) => String(row.label ?? row[column])];
+  if (options.length > LONG) options.sort((a, b) => ALPHABET.compare(label(a), label(b)));
+  select.replaceChildren(...options.map((row) => new Option(label(row))));
+  select.selectedIndex = options.indexOf(first);
   select.onchange = () => {
     const row = options[select.selectedIndex] ?? {};
     picker.picked = row[column];
