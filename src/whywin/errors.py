@@ -1,6 +1,6 @@
 """The one exception family. Each message names the cause and the remedy."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral
 
@@ -32,6 +32,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
         options = list(spelled.values())
         advice = "Choose from: " + (", ".join(options[:24]) or "none") + (", ..." if options[24:] else ".")
     return InputError(f"Unknown {kind} {name!r}. {advice}")
+
+
+def check_choice(kind: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise unknown(kind, str(name), known)
 
 
 def check_count(option: str, value: int, least: int, most: float = float("inf")) -> None:

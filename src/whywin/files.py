@@ -14,6 +14,18 @@ def cache_folder() -> Path:
     return Path(os.environ.get("WHYWIN_CACHE") or user_cache_path("whywin")).expanduser()
 
 
+def check_replaceable(path: FilePath, what: str, opening: str) -> None:
+    """Output replaces only an empty file or earlier output, known by its `opening` without spaces."""
+    target = Path(path).expanduser()
+    if target.is_file() and target.stat().st_size and not opens_with(target, opening):
+        raise InputError(f"{path} exists and is no {what}, so it is kept. Give another file name.")
+
+
+def opens_with(path: Path, opening: str) -> bool:
+    with path.open("rb") as file:
+        return opening.encode() in b"".join(file.read(80).split())
+
+
 def write_whole(path: FilePath, content: str | bytes) -> Path:
     """Writes beside the target and then renames, so a failed or interrupted run leaves the old file."""
     target = Path(path).expanduser()

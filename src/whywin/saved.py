@@ -18,7 +18,7 @@ import polars as pl
 
 from whywin.data.games import Games
 from whywin.errors import InputError
-from whywin.files import FilePath, write_whole
+from whywin.files import FilePath, check_replaceable, opens_with, write_whole
 
 VERSION = 1
 OPENING = '{"format":"whywin"'
@@ -39,19 +39,14 @@ class Savable:
 
 
 def save(model: Savable, path: FilePath) -> Path:
-    target = Path(path).expanduser()
-    if target.is_file() and target.stat().st_size and not is_saved(target):
-        raise InputError(f"{path} exists and is no saved model, so it is kept. Give another file name.")
+    check_replaceable(path, "saved model", OPENING)
     document = {"format": "whywin", "version": VERSION, "model": _encode(model)}
     return write_whole(path, json.dumps(document, allow_nan=False, separators=(",", ":")))
 
 
 def is_saved(source: object) -> bool:
     """Whether a source is the path of a saved model, by its first characters."""
-    if not isinstance(source, str | Path) or not Path(source).is_file():
-        return False
-    with Path(source).open("rb") as file:
-        return OPENING.encode() in b"".join(file.read(80).split())
+    return isinstance(source, str | Path) and Path(source).is_file() and opens_with(Path(source), OPENING)
 
 
 def load(path: FilePath) -> Any:

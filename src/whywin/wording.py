@@ -10,6 +10,17 @@ def listing(names: Iterable[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
+def joined(words: Iterable[str]) -> str:
+    """`a, b and c`."""
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def chance(share: float) -> str:
+    """Never rounds a possibility to 0% or a doubt to 100%."""
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def plural(count: int, noun: str) -> str:
     """`1 game`, `2,460 games`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

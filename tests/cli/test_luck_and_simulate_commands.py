@@ -54,7 +54,7 @@ def test_simulate_takes_a_date_and_rules(cli, path):
     answer = cli("simulate", path, *options, "--runs", 300, "--no-round-robin", "--format", "json").json
     assert {"team", "expected_points", "p_first", "p_relegation", "p_place_8"} <= set(answer["teams"][0])
     assert sum(team["expected_points"] for team in answer["teams"]) == pytest.approx(112)
-    assert answer["games_left"] == 28 and answer["rules"].endswith("wins, scored, lot")
+    assert answer["games_left"] == 28 and "most wins, then by total scored, then" in answer["rules"]
 
 
 def test_a_saved_model_plays_a_bracket(cli, games, path, tmp_path):

@@ -12,10 +12,10 @@ from whywin.cli.options import (
     Seed,
     Sources,
     Workers,
+    pairs,
     show,
     wants_demo,
 )
-from whywin.errors import InputError
 
 
 def effort(
@@ -24,6 +24,7 @@ def effort(
     outcome: Literal["tries", "points"] | None = None,
     effort: str | None = None,
     timing: Literal["game", "earlier", "before"] | None = None,
+    league: str | None = None,
     previous: str | None = None,
     prior: tuple[str, ...] = (),
     playoffs: bool = False,
@@ -51,6 +52,8 @@ def effort(
         Your own measure X, from the columns home_X and away_X. By default, rugby's try share.
     timing
         The measure is taken in the game (the default), averaged over earlier games, or known before kickoff.
+    league
+        One league of a file that holds several.
     previous
         A file with the season before, if the source lacks it.
     prior
@@ -70,8 +73,7 @@ def effort(
     chart_kind
         What --chart draws.
     """
-    if wrong := [pair for pair in prior if "=" not in pair]:
-        raise InputError(f"--prior {wrong[0]} lacks an equals sign. Write it like --prior effort=0,2.")
+    priors = pairs("--prior", prior, "effort=0,2")
     every_season = replace(reading, season=None, demo=False)
     if wants_demo(source, reading.demo):
         from whywin.demo.rugby import demo_rugby
@@ -86,8 +88,9 @@ def effort(
         effort=effort,
         timing=timing,
         season=reading.season,
+        league=league,
         previous=None if previous is None else every_season.games((previous,)),
-        priors=dict(pair.split("=", 1) for pair in prior),
+        priors=priors,
         playoffs=playoffs,
         paper_variance=paper_variance,
         chains=chains,

@@ -5,8 +5,7 @@ from cyclopts import Parameter
 
 import whywin
 from whywin.cli.options import OUTPUT, READING, Output, Reading, Seed, Sources, show
-from whywin.errors import InputError
-from whywin.files import write_whole
+from whywin.files import check_replaceable, write_whole
 
 
 def luck(
@@ -44,14 +43,14 @@ def luck(
     runs
         Seasons to simulate for the win distributions.
     synthetic
-        Write seasons of new teams, drawn from the clusters, to this new CSV file.
+        Write seasons of new teams, drawn from the clusters, to this CSV file.
     synthetic_seasons
         How many of them.
     chart_kind
         What --chart draws: deserved against actual, or observed against simulated wins.
     """
-    if synthetic and synthetic.expanduser().exists():
-        raise InputError(f"{synthetic} already exists. Give --synthetic a new file name.")
+    if synthetic:
+        check_replaceable(synthetic, "file of synthetic seasons", "away_score,neutral,home_cluster")
     result = whywin.luck(
         reading.games(source),
         league=league,

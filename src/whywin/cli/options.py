@@ -35,9 +35,7 @@ class Reading:
 
     def keywords(self) -> dict[str, Any]:
         """Those of `read_games`."""
-        if wrong := [pair for pair in self.column if "=" not in pair]:
-            raise InputError(f"--column {wrong[0]} lacks an equals sign. Write it like --column home=Heim.")
-        columns = dict(pair.split("=", 1) for pair in self.column)
+        columns = pairs("--column", self.column, "home=Heim")
         given = {"season": self.season, "date_order": self.date_order}
         return {**given, "columns": columns or None, "aliases": list(self.alias) or None}
 
@@ -76,6 +74,13 @@ class Output:
 
 
 READING, WORKERS, OUTPUT = Reading(), Workers(), Output()
+
+
+def pairs(option: str, typed: tuple[str, ...], example: str) -> dict[str, str]:
+    """From a repeated option of the form NAME=VALUE."""
+    if wrong := [pair for pair in typed if "=" not in pair]:
+        raise InputError(f"{option} {wrong[0]} lacks an equals sign. Write it like {option} {example}.")
+    return dict(pair.split("=", 1) for pair in typed)
 
 
 def wants_demo(sources: tuple[str, ...], demo: bool) -> bool:

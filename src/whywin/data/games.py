@@ -62,6 +62,11 @@ class Games:
         """(games played, 2): the home and the away team, as positions in `teams`."""
         return team_positions(self.played, self.teams)
 
+    @cached_property
+    def groups(self) -> Ints:
+        """For each team, the first team that a chain of played games links it to."""
+        return linked_groups(self.sides, len(self.teams))
+
     def pair(self, stat: str = "score") -> Floats:
         """(games played, 2): a stat at home and away, NaN where it is blank."""
         key = column_key(stat)
@@ -79,6 +84,11 @@ class Games:
             return self
         label = self._season_spanning(str(season)) or match_names([str(season)], self.seasons, "season")[0]
         return self.where(pl.col("season") == label)
+
+    def latest_season(self, enough: pl.Expr) -> str | None:
+        """The last season whose rows meet a condition, such as `pl.len() >= 20`."""
+        seasons = self.table.group_by("season", maintain_order=True).agg(enough=enough).filter("enough")
+        return seasons["season"][-1] if seasons.height else None
 
     def _season_spanning(self, typed: str) -> str | None:
         """The label of a season typed as `2023-24` or `2023/2024`, where the file has it as one year."""
@@ -108,3 +118,11 @@ def team_positions(games: pl.DataFrame, teams: tuple[str, ...]) -> Ints:
     """(rows, 2): where `home` and `away` stand in `teams`; `len(teams)` for a team that isn't there."""
     position = pl.col("home", "away").cast(pl.Enum(teams), strict=False).to_physical().cast(pl.Int64)
     return np.ascontiguousarray(games.select(position.fill_null(len(teams))).to_numpy())
+
+
+def linked_groups(sides: Ints, teams: int) -> Ints:
+    """For each of so many teams, the first that a chain of these games links it to."""
+    group = np.arange(teams)
+    while np.ptp(pairs := group[sides], axis=1).any():
+        np.minimum.at(group, sides, pairs[:, ::-1])
+    return group

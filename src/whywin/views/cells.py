@@ -18,7 +18,9 @@ DECIMALS = {
     "unadjusted_p_value": 3,
     "sign_test_p": 4,
     "luck": 1,
-    "schedule": 1,
+    "from_offense": 1,
+    "from_defense": 1,
+    "from_schedule": 1,
     "distance": 3,
 }
 HEADINGS = {"p_home": "Home win", "p_draw": "Draw", "p_away": "Away win", "rps": "RPS", "se": "SE"}

@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from whywin.errors import unknown
+from whywin.errors import check_choice
 from whywin.models.collapse.risk import CollapseProfiles
 from whywin.views.blocks import Block, Chart, Picker, Section, Table
 from whywin.views.charts import BLUE, ORANGE
@@ -14,8 +14,7 @@ REPORTED_STEPS = 40
 
 def chart(result: CollapseProfiles, kind: str = "risk") -> alt.LayerChart | alt.FacetChart:
     """The `risk` of each profile, or its `bands` of team state."""
-    if kind not in ("risk", "bands"):
-        raise unknown("chart", kind, ("risk", "bands"))
+    check_choice("chart", kind, ("risk", "bands"))
     if kind == "risk":
         return risk(result)
     names = result.profiles["profile"].head(MOST_PANELS).to_list()

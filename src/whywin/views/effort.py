@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-from whywin.errors import unknown
+from whywin.errors import check_choice
 from whywin.models.effort.result import Effort
 from whywin.views.blocks import Block, Chart, Details, Picker, Section, Table, Text
 from whywin.views.charts import BLUE, GRAY, INK, RED
@@ -23,8 +23,7 @@ METHOD = (
 def chart(result: Effort, kind: str = "placebo") -> Any:
     """The effect among its `placebo`s, `abilities`, `luck`, variance `shares` or the predictive `check`."""
     kinds = {"placebo": placebo, "abilities": abilities, "luck": luck, "shares": shares, "check": check}
-    if kind not in kinds:
-        raise unknown("chart", kind, kinds)
+    check_choice("chart", kind, kinds)
     return kinds[kind](result)
 
 

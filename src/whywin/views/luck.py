@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from whywin.errors import unknown
+from whywin.errors import check_choice
 from whywin.models.luck.deserved import PARTS
 from whywin.models.luck.result import Luck
 from whywin.views.blocks import Block, Chart, Details, Picker, Section, Table, Text
@@ -17,8 +17,7 @@ SOURCES = {"observed": "Observed", "coin_flips": "Coin flips", "clusters": "Clus
 def chart(luck: Luck, kind: str = "deserved") -> alt.LayerChart:
     """`deserved` against actual records, or observed against simulated `wins`."""
     kinds = {"deserved": deserved_against_actual, "wins": win_distributions}
-    if kind not in kinds:
-        raise unknown("chart", kind, kinds)
+    check_choice("chart", kind, kinds)
     return kinds[kind](luck)
 
 
@@ -134,7 +133,8 @@ def _methods(luck: Luck) -> list[Block]:
     caption = (
         "Trust the ceiling. The coin-flip limit supposes that upsets are as likely in every pairing, and so "
         "tends to run high. The cluster figure is read off the finished season, so it is no limit; the "
-        "held-out one is what it can forecast. Distance is a simulation's from the win shares below."
+        "held-out one is what it can forecast. Distance says how far a method's simulated seasons lie from "
+        "the real one, in the chart below."
     )
     pairs = Table(luck.cluster_pairs, "Cluster against cluster", "Cluster 1 is the strongest.")
     return [

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from whywin.data.names import match_names
-from whywin.errors import InputError, unknown
+from whywin.errors import InputError, check_choice
 from whywin.models.players import wording
 from whywin.models.players.chain import normalize
 from whywin.models.players.lineups import find_players
@@ -26,8 +26,7 @@ def chart(
     result: PlayerValues, kind: str = "network", team: str | None = None, player: str | None = None
 ) -> Any:
     """One team's picture, by default that of the most valuable player, or else one player's own network."""
-    if kind not in KINDS:
-        raise unknown("chart", kind, KINDS)
+    check_choice("chart", kind, KINDS)
     roster = result.players.filter(team=match_names([team], result.fits)[0]) if team else result.players
     if player is not None:
         _, own, position = found = find_players([player], roster, result.fits)[0]

@@ -3,7 +3,7 @@
 import altair as alt
 import polars as pl
 
-from whywin.errors import MissingDataError, unknown
+from whywin.errors import MissingDataError, check_choice
 from whywin.models.ratings.model import RatingModel
 from whywin.views.blocks import Block, Chart, Section, Table
 from whywin.views.charts import DIVERGING, GRAY, INK
@@ -15,8 +15,7 @@ MOST_NAMED = 24
 def chart(model: RatingModel, kind: str = "ratings") -> alt.LayerChart:
     """`ratings` with their intervals, `offense` against defense, or the dynamic model's `history`."""
     kinds = {"ratings": ranking, "offense": offense_against_defense, "history": _history}
-    if kind not in kinds:
-        raise unknown("chart", kind, kinds)
+    check_choice("chart", kind, kinds)
     return kinds[kind](model)
 
 

@@ -12,7 +12,7 @@ from whywin.data.games import Games
 from whywin.demo.league import simulate_league
 from whywin.demo.rugby import simulate_rugby
 from whywin.errors import InputError, MissingDataError
-from whywin.models.effort.measures import choose_measure, recent_means, scoring
+from whywin.models.effort.measures import choose_measure, recent_means, scoring, with_zeros
 from whywin.models.effort.problem import pose
 from whywin.models.effort.season import previous_ranks
 from whywin.models.effort.tables import paper_variance
@@ -220,3 +220,16 @@ def test_missing_data_is_named(games, options, words):
 def test_impossible_counts_name_the_game(count):
     with pytest.raises(InputError, match=r"against .* has tries of"):
         posed(changed(home_tries=count))
+
+
+def test_zeros_left_blank_are_zeros_and_other_blanks_stay():
+    blanked = with_zeros(changed(pl.col("home_tries", "away_tries").replace(0, None)))
+    assert blanked.table.equals(GAMES.table) and "Took blank tries as 0" in blanked.notes[-1]
+    unknown = changed(pl.when(~FIRST).then(pl.col("home_tries", "away_tries")))
+    assert with_zeros(unknown).table.equals(unknown.table)
+
+
+def test_one_league_of_several():
+    other = GAMES.table.with_columns(pl.col("home", "away") + " II", league=pl.lit("B"))
+    both = Games(pl.concat([GAMES.table.with_columns(league=pl.lit("A")), other]))
+    assert posed(both, league="a").season.teams == posed().season.teams

@@ -41,12 +41,13 @@ def test_favorites_who_ease_off_still_count_as_favorites():
     assert ceiling(games).estimate == pytest.approx(truth(league, "points"), abs=0.01)
 
 
-def test_only_the_scored_games_count():
+def test_only_the_scored_games_count(monkeypatch):
+    monkeypatch.setattr(module, "SLOPE_DEVIATION", 1e-6)  # the one thing that seasons share
     close, apart = (simulate_league(scoring="points", spread=spread).games.table for spread in (0.3, 3))
     games = Games(pl.concat([close, apart.with_columns(season=pl.lit("later"))]))
     first, second = (ceiling(games, pl.col("season") == season) for season in games.seasons)
     assert first == ceiling(Games(close)) and first.high < second.low
-    assert ceiling(games).estimate == pytest.approx((first.estimate + second.estimate) / 2, abs=0.003)
+    assert ceiling(games).estimate == pytest.approx((first.estimate + second.estimate) / 2, abs=0.001)
 
 
 def test_listing_the_winner_first_at_neutral_sites_tells_nothing():
@@ -66,3 +67,14 @@ def test_a_league_without_surprises():
     )
     assert ceiling(Games(ranked)).estimate > 0.95
     assert ceiling(Games(table.with_columns(home_score=1.0, away_score=1.0))) == (1, 1, 1)
+
+
+def test_winners_alone_give_the_same_ceiling(monkeypatch):
+    monkeypatch.setattr(module, "DRAWS", 50)
+    won = 1.0 * (pl.col("home_score") > pl.col("away_score"))
+    errors = []
+    for seed in range(100):
+        league = simulate_league(20, scoring="points", spread=2, seed=seed)
+        games = Games(league.games.table.with_columns(home_score=won, away_score=1 - won))
+        errors.append(ceiling(games, seed=seed).estimate - truth(league, "points"))
+    assert abs(np.mean(errors)) < 0.005

@@ -5,7 +5,7 @@ import numpy as np
 from whywin.data.results.read import GamesSource, read_games
 from whywin.errors import InputError, check_count
 from whywin.models.effort import tables
-from whywin.models.effort.measures import choose_measure
+from whywin.models.effort.measures import choose_measure, with_zeros
 from whywin.models.effort.placebo import LEAST_PLACEBOS, against, placebo_effects
 from whywin.models.effort.priors import GivenPriors, parse_priors
 from whywin.models.effort.problem import pose
@@ -22,6 +22,7 @@ def effort(
     effort: str | None = None,
     timing: str | None = None,
     season: str | int | None = None,
+    league: str | None = None,
     previous: GamesSource | None = None,
     priors: GivenPriors | None = None,
     playoffs: bool = False,
@@ -44,14 +45,15 @@ def effort(
     check_count("draws", draws, 10, 100_000)
     check_count("placebos", placebos, LEAST_PLACEBOS, 100_000)
     check_count("seed", seed, 0)
-    games = read_games(*sources)
+    games = with_zeros(read_games(*sources))
     problem = pose(
         games,
         choose_measure(games, effort, timing),
         variant=model,
         outcome=outcome,
         season=season,
-        previous=None if previous is None else read_games(previous),
+        league=league,
+        previous=None if previous is None else with_zeros(read_games(previous)),
         priors=parse_priors(priors or {}),
         playoffs=playoffs,
     )

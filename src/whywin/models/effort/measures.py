@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from whywin.arrays import Floats, Ints
 from whywin.data.games import Games
 from whywin.data.names import column_key
-from whywin.errors import InputError, MissingDataError, unknown
+from whywin.errors import InputError, MissingDataError, check_choice, unknown
 from whywin.models.effort.model import slots
+from whywin.wording import joined
 
 TRY_SHARE = "try_share"
 TIMINGS = ("game", "earlier", "before")
@@ -68,8 +70,7 @@ class Measure:
 
 
 def choose_measure(games: Games, column: str | None, timing: str | None) -> Measure:
-    if timing not in (None, *TIMINGS):
-        raise unknown("timing", str(timing), TIMINGS)
+    check_choice("timing", timing or "game", TIMINGS)
     stat = TRY_SHARE if column is None else column_key(column)
     if stat not in games.stats and stat[:5] in ("home_", "away_"):
         stat = stat[5:]
@@ -89,6 +90,21 @@ def choose_measure(games: Games, column: str | None, timing: str | None) -> Meas
             f"--effort {column} is the result itself. Name another column, or add --timing earlier."
         )
     return Measure(stat, timing or ("before" if stat == "rest" else "game"))
+
+
+def with_zeros(games: Games) -> Games:
+    """Blank counts as 0, in a season that never has a 0 but leaves one side of some games blank."""
+    counts = [stat for stat in games.stats if any(stat in names for names in SPELLINGS.values())]
+    recorded = pl.any_horizontal(False, *(pl.col(f"home_{s}", f"away_{s}").is_not_null() for s in counts))
+    table = games.table
+    for stat in counts:
+        home, away = pl.col(f"home_{stat}"), pl.col(f"away_{stat}")
+        lopsided = (home.is_null() != away.is_null()).any() & (home.count() > 0) & (away.count() > 0)
+        unwritten = (lopsided & ~((home == 0) | (away == 0)).any()).over("season") & recorded
+        table = table.with_columns(side.fill_null(pl.when(unwritten).then(0.0)) for side in (home, away))
+    filled = [stat for stat in counts if not table[f"home_{stat}"].equals(games.table[f"home_{stat}"])]
+    notes = [f"Took blank {joined(filled)} as 0, since the file has no 0 there."] if filled else []
+    return replace(games, table=table, notes=(*games.notes, *notes))
 
 
 def scoring(games: Games) -> Scoring:

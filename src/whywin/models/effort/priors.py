@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from whywin.errors import InputError, unknown
+from whywin.errors import InputError, check_choice
 from whywin.models.effort.model import PAPER_PRIORS, Priors
 
 GivenPriors = Mapping[str, float | str | Sequence[float]]
@@ -25,8 +25,7 @@ def on_try_scale(priors: Priors, units: Mapping[str, float]) -> Priors:
 
 
 def _numbers(name: str, value: float | str | Sequence[float]) -> tuple[float, ...]:
-    if name not in PAPER_PRIORS:
-        raise unknown("prior", name, PAPER_PRIORS)
+    check_choice("prior", name, PAPER_PRIORS)
     form = FORMS.get(name, "MEAN,SD")
     parts = value.split(",") if isinstance(value, str) else value if isinstance(value, Sequence) else [value]
     try:

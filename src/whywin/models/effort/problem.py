@@ -9,11 +9,12 @@ import polars as pl
 
 from whywin.arrays import Bools, Floats, Ints
 from whywin.data.games import Games
-from whywin.errors import InputError, MissingDataError, unknown
+from whywin.errors import InputError, MissingDataError, check_choice
 from whywin.models.effort.measures import TRY_SHARE, Measure, without_attempts
 from whywin.models.effort.model import PAPER_PRIORS, SCALES, Model, Priors, team_part
 from whywin.models.effort.priors import on_try_scale
 from whywin.models.effort.season import choose_season, newcomers, previous_ranks, season_before
+from whywin.wording import listing
 
 MODELS = ("I", "II", "III", "IV")
 OUTCOMES = {"tries": "tries", "points": "score"}
@@ -47,25 +48,26 @@ def pose(
     variant: str | None = None,
     outcome: str | None = None,
     season: str | int | None = None,
+    league: str | None = None,
     previous: Games | None = None,
     priors: Priors | None = None,
     playoffs: bool = False,
 ) -> Problem:
     variant, outcome = _variant(variant), _outcome(games, outcome)
-    stat, league = OUTCOMES[outcome], ~pl.col("playoff")
+    stat, regular, own = OUTCOMES[outcome], ~pl.col("playoff"), games.in_league(league)
 
     def usable(rows: Games) -> Bools:
         return np.isfinite((measure.values(rows) + rows.pair(stat)).sum(axis=1))
 
     needs = "tries and kicks" if measure.stat == TRY_SHARE else f"{measure.stat} and {outcome}"
-    chosen = choose_season(games if playoffs else games.where(league), season, usable, needs)
-    notes = [*chosen.notes, *_left_out(games, chosen, measure, playoffs)]
+    chosen = choose_season(own if playoffs else own.where(regular), season, usable, needs)
+    notes = [*chosen.notes, *_left_out(own, chosen, measure, playoffs)]
     variant = variant or ("II" if _crowds_vary(chosen) else "I")
     margin, gap = np.subtract(*chosen.pair(stat).T), measure.gap(measure.values(chosen), chosen.sides)
     _require_variation(chosen, measure, margin)
     unit, gap_unit = _unit(chosen, outcome, margin), 1.0 if measure.mechanical else float(gap.std())
     terms = {"effort": gap / gap_unit, **_home_terms(chosen, variant, notes)}
-    before = season_before(chosen, (previous or games).where(league), other_file=previous is not None)
+    before = season_before(chosen, (previous or games).where(regular), other_file=previous is not None)
     model = Model(chosen.sides, margin / unit, terms, _ranks(chosen, before, variant, notes), PAPER_PRIORS)
     given = on_try_scale(priors or {}, _units(model.coefficients, unit, gap_unit))
     model = replace(model, priors={**_default_priors(model, measure), **given})
@@ -107,8 +109,7 @@ def _variant(typed: str | None) -> str | None:
 def _outcome(games: Games, typed: str | None) -> str:
     if typed is None:
         return "tries" if _has(games, "tries") else "points"
-    if typed not in OUTCOMES:
-        raise unknown("outcome", typed, OUTCOMES)
+    check_choice("outcome", typed, OUTCOMES)
     if OUTCOMES[typed] not in games.stats:
         raise MissingDataError(
             "--outcome tries needs the columns home_tries and away_tries; else use points."
@@ -199,6 +200,5 @@ def _ranks(season: Games, before: Games | None, variant: str, notes: list[str]) 
     by = "tries" if variant != "IV" and _has(before, "tries") else "points"
     note = f"Starting abilities draw on the teams' ranks by {by} in season {before.seasons[0]}"
     new = newcomers(season, before)
-    listed = ", ".join(new[:5]) + (f" and {len(new) - 5} more" if new[5:] else "")
-    notes.append(f"{note}; new since then, and ranked last: {listed}." if new else f"{note}.")
+    notes.append(f"{note}; new since then, and ranked last: {listing(new, 5)}." if new else f"{note}.")
     return previous_ranks(season, before, OUTCOMES[by])

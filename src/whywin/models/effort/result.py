@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats
-from whywin.errors import InputError
-from whywin.files import FilePath, write_whole
+from whywin.files import FilePath, check_replaceable, write_whole
 from whywin.models.effort.measures import RECENT_GAMES, TRY_SHARE, Measure
 from whywin.models.effort.placebo import Placebo
 from whywin.models.result import Result
+from whywin.wording import joined
 
 LUCKIEST = 5
 MISFIT = 0.01  # five features are checked, so about one sound fit in twenty is flagged
@@ -95,10 +95,9 @@ class Effort(Result):
             placebo = f"It is the mean of up to {RECENT_GAMES} earlier games. The same games in random orders"
         else:
             placebo = "Placebo seasons, with its ups and downs shuffled among the games,"
-        unit = f"{self.outcome} of margin for a lead of 1"
         low, high, p_value = self.placebo[:3]
         return (
-            f"The coefficient of {self.used.name} is {self.effect:+.3g} ({unit}). "
+            f"An edge of 1 in {self.used.name} goes with {self.effect:+.3g} {self.outcome} of margin. "
             f"{placebo} give {low:+.3g} to {high:+.3g} (p = {p_value:.3f}). {self._finding()}"
         )
 
@@ -110,9 +109,7 @@ class Effort(Result):
             finding = (
                 f"More {self.used.name} went with {self._direction} results than chance explains{after}."
             )
-        least = (
-            "at least " if self.timing == "game" else ""
-        )  # a measure from the same game soaks up some luck
+        least = "at least " if self.timing == "game" else ""  # such a measure soaks up some luck
         return f"{finding} Luck made up {least}{self._share('luck'):.0%} of the swings in the margin."
 
     def summary(self) -> str:
@@ -123,12 +120,15 @@ class Effort(Result):
             f"and luck, all that the model leaves unexplained, for {self._share('luck'):.0%}."
         )
         misfits = self.predictive_check.filter(pl.col("p_value") < MISFIT)["feature"]
-        check = (
-            f"Seasons replayed from the model miss the real one's {' and '.join(misfits)}, so trust it less."
-        )
-        paper = "The paper's split mixes units: its ability is negative even in a league of coin flips."
-        extras = [check] * (len(misfits) > 0) + [paper] * (self.paper_variance is not None)
-        return f"{self.verdict}\n{' '.join([shares, *extras])}"
+        if len(misfits):
+            shares += (
+                f" Seasons replayed from the model miss the real one's {joined(misfits)}: trust it less."
+            )
+        if self.paper_variance is not None:
+            shares += (
+                " The paper's split mixes units: its ability is negative even in a league of coin flips."
+            )
+        return f"{self.verdict}\n{shares}"
 
     def shown(self) -> dict[str, pl.DataFrame]:
         named = {"effort": f"effort ({self.used.name})" if self.measure != TRY_SHARE else self.used.name}
@@ -147,9 +147,7 @@ class Effort(Result):
 
     def save_draws(self, path: FilePath) -> Path:
         """Writes the draws as ArviZ's JSON. It replaces earlier draws, and no other file."""
-        target = Path(path).expanduser()
-        if target.is_file() and target.read_bytes()[:12] not in (b"", b'{"posterior"'):
-            raise InputError(f"{path} exists and holds no draws, so it is kept. Give another file name.")
+        check_replaceable(path, "file of draws", '{"posterior"')
         document = {
             "posterior": {name: draws.tolist() for name, draws in self.draws.items()},
             "coords": {"team": self.abilities["team"].unique(maintain_order=True).to_list()},

@@ -23,22 +23,20 @@ def choose_season(
     """The usable games of the season named, or of the latest that has enough of them."""
     games = games.in_season(label).where(IS_PLAYED)
     kept = games.where(pl.Series(usable(games)))
-    counts = kept.table.group_by("season", maintain_order=True).len()
-    enough = counts.filter(pl.col("len") >= LEAST_GAMES)["season"]
-    if enough.is_empty():
+    if not (latest := kept.latest_season(pl.len() >= LEAST_GAMES)):
         raise MissingDataError(
             f"Effort needs a season of at least {LEAST_GAMES} played games with {needs}, "
-            f"and {games.name} has {max(counts['len'], default=0)}."
+            f"and {games.name} has {max(kept.table['season'].unique_counts(), default=0)}."
         )
-    season, notes = kept.in_season(enough[-1]), [*games.notes]
+    season, notes = kept.in_season(latest), [*games.notes]
     if len(season) > MOST_GAMES:
         raise InputError(
-            f"Season {enough[-1]} has {len(season):,} games, and effort takes up to {MOST_GAMES:,}. "
-            "Give one league, with a date or a season column."
+            f"Season {latest} has {len(season):,} games, and effort takes up to {MOST_GAMES:,}. "
+            "Choose one --league, or add a date or a season column."
         )
     if len(games.seasons) > 1:
-        notes.append(f"Used season {enough[-1]}, the latest with enough games; --season picks another.")
-    if blank := len(games.in_season(enough[-1])) - len(season):
+        notes.append(f"Used season {latest}, the latest with enough games; --season picks another.")
+    if blank := len(games.in_season(latest)) - len(season):
         notes.append(f"Left out the games that lack {needs} ({blank}).")
     return replace(season, notes=tuple(notes))
 

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from whywin.data.games import IS_PLAYED, Games
+from whywin.data.leagues import own_leagues
 from whywin.data.results.read import GamesSource, read_games
-from whywin.errors import MissingDataError, check_count, unknown
-from whywin.models.forecast.simulation.remaining import own_leagues
+from whywin.errors import MissingDataError, check_choice, check_count
 from whywin.models.forecast.simulation.rules import Points, Rules
 from whywin.models.forecast.simulation.seasons import Schedule, Seasons
 from whywin.models.luck.ceiling import ceiling
@@ -16,6 +16,7 @@ from whywin.models.luck.deserved import Deserts, evidence, underlying_play
 from whywin.models.luck.profiles import Profiler
 from whywin.models.luck.result import Luck
 from whywin.models.luck.shares import DISTANCES, WinShares, kolmogorov_smirnov
+from whywin.wording import plural
 
 SCHEDULES = ("real", "random")
 FEWEST_GAMES, FEW_EACH, MANY_TEAMS = 5, 10, 100
@@ -42,9 +43,8 @@ def luck(
     """
     check_count("runs", runs, 1)
     check_count("seed", seed, 0)
-    for name, typed, known in [("distance", distance, DISTANCES), ("schedule", schedule, SCHEDULES)]:
-        if typed not in known:
-            raise unknown(name, typed, known)
+    check_choice("distance", distance, DISTANCES)
+    check_choice("schedule", schedule, SCHEDULES)
     every = read_games(source, season=season).in_league(league)
     games = _last_season(every.where(IS_PLAYED & (~pl.col("playoff") | playoffs)))
     if clusters is not None:
@@ -78,20 +78,19 @@ def luck(
         cluster_held_out=held_out,
         cluster_distance=kolmogorov_smirnov(observed, by_clusters),
         win_shares=_binned(real, observed=observed, coin_flips=by_coins, clusters=by_clusters),
-        notes=(*every.notes, *_notes(every, games, rules, model.converged)),
+        notes=(*every.notes, *_notes(every, games, rules, model.converged), *rules.cautions(games.played)),
     )
 
 
 def _last_season(games: Games) -> Games:
     """With enough decided games. One that has only just begun gives way to the one before."""
-    teams = pl.concat([pl.col("home"), pl.col("away")]).n_unique()
-    seasons = games.table.group_by("season", maintain_order=True).agg(
-        decided=DECIDED.sum(), begun=pl.len() >= teams
+    enough, begun = (
+        DECIDED.sum() >= FEWEST_GAMES,
+        pl.len() >= pl.col("home").append(pl.col("away")).n_unique(),
     )
-    usable = seasons.filter(pl.col("decided") >= FEWEST_GAMES).sort("begun", maintain_order=True)
-    if usable.is_empty():
+    if not (season := games.latest_season(enough & begun) or games.latest_season(enough)):
         raise MissingDataError(f"Luck needs a season with at least {FEWEST_GAMES} games that had a winner.")
-    return games.in_season(usable["season"][-1])
+    return games.in_season(season)
 
 
 def _by_league(teams: pl.DataFrame, games: Games) -> pl.DataFrame:
@@ -110,14 +109,14 @@ def _binned(schedule: Schedule, **distributions: WinShares) -> pl.DataFrame:
 
 
 def _notes(every: Games, games: Games, rules: Rules, converged: bool) -> list[str]:
-    playoffs, each = games.table["playoff"].sum(), 2 * len(games) / len(games.teams)
+    playoffs, each = int(games.table["playoff"].sum()), round(2 * len(games) / len(games.teams))
+    mixed = 0 < playoffs < len(games)
     notes = {
         f"Luck is that of season {games.seasons[0]}. Choose another with --season.": len(every.seasons) > 1,
-        f"Wins include {playoffs:,} play-off games. --no-playoffs leaves them out.": 0
-        < playoffs
-        < len(games),
+        f"Wins include {plural(playoffs, 'play-off game')}. --no-playoffs leaves them out.": mixed,
         f"Counted {rules.scoring}. Change that with --points.": rules.unit == "points",
-        f"With about {each:.0f} games a team, luck and strength are hard to tell apart.": each < FEW_EACH,
+        f"With about {plural(each, 'game')} a team, luck and strength are hard to tell apart.": each
+        < FEW_EACH,
         "The ratings did not converge: don't rely on the deserved records.": not converged,
     }
     return [note for note, applies in notes.items() if applies]

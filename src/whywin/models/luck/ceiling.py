@@ -1,8 +1,7 @@
 """The ceiling on accuracy: how often a forecaster who knew every team's true strength would be right.
 
-A season's margins, as normal scores, are  home edge + strength_h - strength_a + noise.  The ceiling turns
-on the spread of the strengths against the noise, so a rating model that fixes both at their estimates
-gives too narrow an interval. Here they are integrated out as well, which this small model allows exactly.
+It turns on the spread of the strengths against the noise, so a rating model that fixes both at their
+estimates gives too narrow an interval. `edges.py` integrates them out as well.
 """
 
 from dataclasses import dataclass
@@ -15,10 +14,9 @@ from scipy.special import ndtri
 from whywin.arrays import Floats
 from whywin.data.games import IS_PLAYED, Games
 from whywin.models.forecast.laws import banded
+from whywin.models.luck.edges import Edges, Regression
 
 DRAWS, FEWEST_DRAWS, CELLS = 2000, 200, 2_000_000
-# The prior on the strengths' deviation over the noise's: half-Cauchy, at equally likely points.
-RATIOS = 0.5 * np.tan(np.pi / 2 * (np.arange(400) + 0.5) / 400)
 SLOPE_DEVIATION = 0.05  # about what real leagues differ by
 
 
@@ -48,26 +46,21 @@ def ceiling(games: Games, scored: pl.Expr = IS_PLAYED, seed: int = 0) -> Ceiling
 
 @dataclass(frozen=True, eq=False)
 class Season:
-    """Normal scores of the `margins`, with posterior draws of the strengths, home edge and noise."""
+    """Normal scores of the `margins`, and their posterior, which holds the share `held` of the variance."""
 
     games: Games
     margins: Floats
-    strengths: Floats
-    home_edge: Floats
-    noise: Floats
+    edges: Edges
+    held: float
 
     @classmethod
     def of(cls, games: Games, rng: np.random.Generator, draws: int) -> Self:
         margins = np.sqrt(games.pair() + 3 / 8) @ [1.0, -1.0]  # Anscombe's roots: equal noise at any rate
         margins[games.played["overtime"].to_numpy()] *= 1e-6  # closer than any win in regular time
-        scores = _normal_scores(margins)
-        return cls(games, scores, *_posterior(games, scores, rng, draws))
-
-    def edges(self) -> Floats:
-        """(games, draws): each game's expected margin."""
-        home, away = self.games.sides.T
-        at_home = ~self.games.played["neutral"].to_numpy()
-        return np.outer(at_home, self.home_edge) + self.strengths[home] - self.strengths[away]
+        scores, regression = _normal_scores(margins), Regression.of(games)
+        if scores.all() and not np.ptp(abs(scores)):
+            return cls(games, scores, regression.given_winners(np.sign(scores), rng, draws), 1.0)
+        return cls(games, scores, regression.given_margins(scores, rng, draws), (scores**2).mean())
 
     def slope_evidence(self) -> Floats:
         """Score and information for how much more strength tells on outcomes than on margins.
@@ -77,7 +70,7 @@ class Season:
         """
         outcomes = _normal_scores(np.sign(self.margins))
         share = outcomes @ outcomes / (self.margins @ self.margins + 1e-12)
-        rest, expected = outcomes - share * self.margins, share * self.edges().mean(axis=1)
+        rest, expected = outcomes - share * self.margins, share * self.edges.expected().mean(axis=1)
         return np.array([expected @ rest, expected @ expected]) / (rest.var() + 1e-3)
 
     def right_calls(self, slope: Floats, rng: np.random.Generator) -> Floats:
@@ -85,10 +78,10 @@ class Season:
         scored, level = self.games.played["_scored"].fill_null(False).to_numpy(), (self.margins == 0).sum()
         if level == len(scored):
             return np.full(len(slope), float(scored.sum()))
-        edges = self.edges()
+        edges = self.edges.expected()
         signal = (edges**2).mean(axis=0)
         # Coarse margins hold only a share of the latent variance, and understate the signal by as much.
-        explained = (slope**2 * signal / (signal + self.noise) / (self.margins**2).mean()).clip(max=0.999)
+        explained = (slope**2 * signal / (signal + self.edges.noise) / self.held).clip(max=0.999)
         band = ndtri((1 + rng.beta(level, len(scored) - level, len(slope))) / 2) if level else 0.0
         chances = banded(abs(edges[scored]) * np.sqrt(explained / signal), np.sqrt(1 - explained), band)
         return np.maximum(chances[..., 0], chances[..., 1]).sum(axis=0)
@@ -100,31 +93,3 @@ def _normal_scores(margins: Floats) -> Floats:
     tails = 1 - np.r_[0, counts.cumsum()] / len(margins)
     density = np.exp(-(ndtri(tails / 2) ** 2) / 2) / np.sqrt(2 * np.pi)
     return np.sign(margins) * (2 * np.diff(density) / np.diff(tails))[position]
-
-
-def _posterior(
-    season: Games, y: Floats, rng: np.random.Generator, draws: int
-) -> tuple[Floats, Floats, Floats]:
-    """Draws of b (teams, draws), h and s2.
-
-    y = x h + Z b + e, where x marks home games, h and e are N(0, s2) and b is N(0, ratio^2 s2). With h
-    eliminated, the eigenvectors of Z'Z make the strengths independent for every ratio at once.
-    """
-    (home, away), teams = season.sides.T, len(season.teams)
-    x = 1.0 - season.played["neutral"].to_numpy()
-    meetings = np.bincount(home * teams + away, minlength=teams**2).reshape(teams, teams)
-    meetings = meetings + meetings.T
-    zx, zy = (np.bincount(home, column, teams) - np.bincount(away, column, teams) for column in (x, y))
-    xx, xy = x.sum() + 1, x @ y
-    values, vectors = np.linalg.eigh(np.diag(meetings.sum(axis=0)) - meetings - np.outer(zx, zx) / xx)
-    evidence = vectors.T @ (zy - zx * xy / xx)
-    precision = values.clip(0) + RATIOS[:, None] ** -2
-    squares = (y @ y - xy**2 / xx - (evidence**2 / precision).sum(axis=1)).clip(1e-12)
-    log_weight = -(np.log(precision * RATIOS[:, None] ** 2).sum(axis=1) + len(y) * np.log(squares)) / 2
-    weight = np.exp(log_weight - log_weight.max())
-    ratio = rng.choice(len(RATIOS), draws, p=weight / weight.sum())
-    noise = squares[ratio] / rng.chisquare(len(y), draws)
-    strengths = (
-        vectors @ rng.normal(evidence / precision[ratio], np.sqrt(noise[:, None] / precision[ratio])).T
-    )
-    return strengths, rng.normal((xy - zx @ strengths) / xx, np.sqrt(noise / xx)), noise

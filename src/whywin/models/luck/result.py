@@ -8,8 +8,10 @@ import polars as pl
 from whywin.errors import check_count
 from whywin.models.luck.clusters import Clusters
 from whywin.models.result import Result
+from whywin.wording import joined, plural
 
 MOST_SYNTHETIC_GAMES = 2_000_000
+WIDE = 0.15  # an interval too wide to sum up in one figure
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,13 +65,14 @@ class Luck(Result):
         """`teams` for people: the record in the unit of the league's table, with its parts."""
         record = self.teams.select(pl.col("^(league|team|games|wins|draws)$"), pl.col("^points$"))
         deserved = (pl.col(self.unit) - pl.col("luck")).alias(f"deserved_{self.unit}")
-        return record.hstack(self.split.select(deserved, "luck", "offense", "defense", "schedule"))
+        parts = pl.col("offense", "defense", "schedule").name.prefix("from_")
+        return record.hstack(self.split.select(deserved, "luck", parts))
 
     @property
     def estimates(self) -> pl.DataFrame:
         """The three estimates side by side."""
         games = ["all", *["not drawn" if "draws" in self.teams else "all"] * 3]
-        size = f"{self.clusters.size} cluster{'s' * (self.clusters.size > 1)}"
+        size = plural(self.clusters.size, "cluster")
         rows = [
             ("Ceiling, knowing true strengths", self.ceiling, None),
             (
@@ -90,19 +93,23 @@ class Luck(Result):
     def headline(self) -> str:
         ranked = self.split.sort("luck", maintain_order=True).select("team", "luck")
         (unlucky, lost), (lucky, gained) = ranked.row(0), ranked.row(-1)
+        called = f"about {self.ceiling:.0%}"
+        if self.ceiling_high - self.ceiling_low > WIDE:
+            called = f"anywhere from {self.ceiling_low:.0%} to {self.ceiling_high:.0%}"
         return (
             f"{lucky} has been luckiest, with {gained:.1f} {self.unit} more than its play deserved, "
             f"and {unlucky} unluckiest, with {-lost:.1f} fewer. Knowing every team's true strength, "
-            f"you would call about {self.ceiling:.0%} of results."
+            f"you would call {called} of results."
         )
 
     def explanation(self) -> str:
         stats = {"score": "scores", "xg": "expected goals", "shots_on_target": "shots on target"}
-        basis = " and ".join(", ".join(stats.get(stat, stat) for stat in self.basis).rsplit(", ", 1))
+        basis = joined(stats.get(stat, stat) for stat in self.basis)
         return (
-            "The ceiling is for forecasts from season-long strength, as far as the model holds; news of "
-            f"injuries or form can beat it. Deserved {self.unit} come from {basis}, against the real "
-            f"schedule. Luck, offense, defense and schedule are the {self.unit} that each added."
+            "The ceiling holds for forecasts from season-long strength, if the model is right; news of "
+            f"injuries or form can beat it. Deserved {self.unit} are what a team's {basis} would bring on "
+            f"average against the same opponents. Luck, offense, defense and schedule are the {self.unit} "
+            "that each added to an average team's."
         )
 
     def summary(self) -> str:

@@ -58,6 +58,10 @@ class RatingModel(SavableResult):
         mean, covariance = self.strengths.predictors(team_positions(fixtures, self.strengths.teams))
         return mean + self.offsets(fixtures), covariance
 
+    def plugged_in(self) -> RatingModel:
+        """This model without whatever its offsets allow for doubt about the ratings."""
+        return self
+
     def forecast(self, fixtures: pl.DataFrame | None = None, *, plug_in: bool = False) -> Forecasts:
         """Any number of games at once; by default the source's unplayed ones.
 
@@ -70,7 +74,7 @@ class RatingModel(SavableResult):
                 "name a match with --home and --away, or give --fixtures FILE."
             )
         fixtures = fixtures.with_columns(neutral=pl.col("neutral") if "neutral" in fixtures else False)
-        mean, covariance = self.predictors(fixtures)
+        mean, covariance = (self.plugged_in() if plug_in else self).predictors(fixtures)
         new = team_positions(fixtures, self.strengths.teams) == len(self.strengths.teams)
         named = fixtures.select(
             pl.col("^date$"), "home", "away", "neutral", newcomer=pl.Series(new.any(axis=1))
@@ -125,6 +129,4 @@ class RatingModel(SavableResult):
     def summary(self) -> str:
         basis = f"from {self.games:,} games by the {self.model} model; low to high is its 95% interval"
         warning = "" if self.converged else " The fit did not converge: don't rely on these numbers."
-        return (
-            f"{self.headline()} A rating is {self.unit}, {basis}.{warning}"
-        )
+        return f"{self.headline()} A rating is {self.unit}, {basis}.{warning}"

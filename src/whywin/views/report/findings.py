@@ -97,7 +97,8 @@ class Inquiry:
 
     def _season(self) -> Finding:
         """A finished season is played again, to show how else it could have gone."""
-        options = {"model": self._model, "seed": self.seed, **self.workers}
+        kept = self.model_options or isinstance(self._model, DynamicModel)  # else simulate knows better
+        options = {"model": self._model if kept else "auto", "seed": self.seed, **self.workers}
         odds = whywin.simulate(self._games, **options)
         if odds.games_left:
             return Finding.of(odds)

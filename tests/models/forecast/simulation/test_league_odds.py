@@ -246,3 +246,59 @@ def test_halfway_odds_are_calibrated_in_the_premier_league(shared):
     bins = np.digitize(chances, [0.02, 0.05, 0.1, 0.2, 0.4])
     errors = np.bincount(bins, took - chances) / np.bincount(bins, chances * (1 - chances)) ** 0.5
     assert abs(errors).max() < 3
+
+
+def test_a_team_that_folded_gets_no_more_games(finished):
+    team = finished.teams[0]
+    folded = finished.table.filter(
+        ~(pl.any_horizontal(pl.col("home", "away") == team) & (pl.col("date") > dt.date(2021, 9, 1)))
+    )
+    final = whywin.simulate(folded)
+    assert final.games_left == 0 and any(f"{team} stopped playing" in note for note in final.notes)
+    last_round = folded.filter(pl.col("date") == pl.col("date").max())
+    assert whywin.simulate(folded[: -last_round.height], runs=10).games_left == last_round.height
+    assert whywin.simulate(folded, round_robin=True, runs=10).games_left == 90 - folded.height
+
+
+def test_groups_that_never_meet_get_tables_of_their_own(games):
+    both = pl.concat([games.played, games.played.with_columns(pl.col("home", "away") + " II")])
+    odds = whywin.simulate(both, model="poisson", runs=100)
+    assert odds.games_left == 50 and odds.teams["league"].unique().sort().to_list() == ["Group 1", "Group 2"]
+    assert "league" not in whywin.simulate(games.played.head(5), runs=10).teams
+
+
+def test_leagues_with_different_rules_each_say_theirs(games):
+    spain = games.table.with_columns(pl.col("home", "away") + " II", league=pl.lit("SP1"))
+    both = pl.concat([games.table.with_columns(league=pl.lit("E0")), spain])
+    english, spanish = whywin.simulate(both, model="poisson", runs=10).rules.split("SP1: ")
+    assert "each other" in spanish and "each other" not in english
+
+
+def test_a_penalty_try_counts_once_and_blank_tries_are_told():
+    tries = {"home_tries": pl.Series([3, None]), "away_tries": pl.Series([0, None])}
+    table = results(
+        [("A", "B", 21, 0), ("B", "A", 10, 35)], **tries, home_penalty_tries=1, away_penalty_tries=0
+    )
+    odds = whywin.simulate(table)
+    assert column(odds, "points") == {"A": 8, "B": 0} and "blank in 1 game," in odds.notes[-1]
+
+
+@pytest.mark.parametrize("supposed", ["A beats B", "B loses to A"])
+def test_a_supposed_rugby_win_pays_no_bonus(supposed):
+    table = results([("A", "B", 21, 0), ("B", "A", None, None)], home_tries=3, away_tries=0)
+    assert column(whywin.simulate(table, what_if=supposed), "points") == {"A": 8, "B": 0}
+
+
+def test_results_given_as_ones_and_halves_are_the_points():
+    assert column(whywin.simulate(results([("A", "B", 1.0, 0.0), ("B", "A", 0.5, 0.5)])), "points") == {
+        "A": 1.5,
+        "B": 0.5,
+    }
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_one_round_crowns_nobody(dated):
+    for seed in range(4):
+        table = simulate_league(20, unplayed=37, seed=seed).games.table.drop(pl.selectors.contains("shots"))
+        odds = whywin.simulate(table if dated else table.drop("date", "season"), runs=1000, jobs=1)
+        assert odds.model == "dynamic" and odds.teams["p_first"].max() < 0.3

@@ -12,15 +12,17 @@ from scipy.special import betainc
 from whywin.arrays import Floats
 from whywin.data.brackets import Bracket, leaves, read_bracket
 from whywin.data.games import Games
+from whywin.data.leagues import entrants
 from whywin.errors import InputError
 from whywin.models.forecast.laws import GameLaw, known
-from whywin.models.forecast.simulation import remaining
+from whywin.models.forecast.simulation import what_if
 from whywin.models.forecast.simulation.odds import Odds
 from whywin.models.forecast.simulation.sampling import belief, deciding_law
 from whywin.models.forecast.simulation.seasons import BATCH_CELLS
 from whywin.models.forecast.simulation.study import Study
 from whywin.models.ratings.model import RatingModel
 from whywin.models.ratings.strengths import Strengths
+from whywin.wording import plural
 
 Pair = tuple[str, str]
 
@@ -44,7 +46,7 @@ class Knockout:
     @classmethod
     def of(cls, bracket: Bracket, model: RatingModel, plug_in: bool) -> "Knockout":
         deciding_law(model)
-        teams = tuple(leaves(bracket))
+        teams, model = tuple(leaves(bracket)), model.plugged_in() if plug_in else model
         pairs = pl.DataFrame({"home": np.repeat(teams, len(teams)), "away": teams * len(teams)})
         offsets = model.offsets(pairs.with_columns(neutral=True)).reshape(len(teams), len(teams), -1)
         return cls(
@@ -117,17 +119,17 @@ def bracket_odds(study: Study, sources: Any, best_of: int, runs: int) -> Odds:
     if best_of < 1 or best_of % 2 == 0:
         raise InputError(f"--best-of is {best_of}. Give an odd number, such as 1 or 7.")
     season = study.season.seasons[0] if study.season else None
-    known = {*study.model.strengths.teams, *(remaining.entrants(study.season) if study.season else ())}
+    known = {*study.model.strengths.teams, *(entrants(study.season.table) if study.season else ())}
     bracket = read_bracket(sources, sorted(known), _names_by_id(study.season), season)
     study.note_newcomers(teams := leaves(bracket))
-    results = remaining.supposed(study.what_if, teams)
+    results = what_if.supposed(study.what_if, teams)
     if any(own == other for *_, own, other in results):
         raise InputError("A bracket has no draws. Write --what-if like 'A beats B'.")
     supposed = tuple((a, b) if own > other else (b, a) for a, b, own, other in results)
     won = _playoff_wins(study.season, teams) if study.season and not study.replay else Counter()
     if won:
         study.notes.append(
-            f"{won.total():,} play-off results count where they fit. --replay leaves them out."
+            f"Counted {plural(won.total(), 'play-off result')} where they fit. --replay leaves them out."
         )
     knockout = replace(
         Knockout.of(bracket, study.model, study.plug_in), best_of=best_of, won=won, supposed=supposed
@@ -137,14 +139,14 @@ def bracket_odds(study: Study, sources: Any, best_of: int, runs: int) -> Odds:
     names = ["p_first", "p_final", *(f"p_last_{2**depth}" for depth in range(2, len(teams)))]
     rounds = dict(zip(names, reached.T, strict=False))
     table = pl.DataFrame({"team": teams, "expected_points": wins, **rounds})
-    series = "single games" if best_of == 1 else f"best-of-{best_of} series"
+    series = "one game" if best_of == 1 else f"a best-of-{best_of} series"
     return Odds(
         teams=table.sort([*rounds, "expected_points"], descending=True, maintain_order=True),
         season=season,
         runs=runs,
         games_left=max(len(teams) - 1 - sum(count > best_of // 2 for count in won.values()), 0),
         model=study.model.model,
-        rules=f"{series} at neutral sites",
+        rules=f"Each round is {series} at a neutral site.",
     )
 
 

@@ -5,13 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from whywin.models.result import Result
+from whywin.wording import chance, plural
 
 LEAGUE = pl.col("^league$")
-
-
-def chance(share: float) -> str:
-    """Never rounds a possibility to 0% or a doubt to 100%."""
-    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,7 +36,8 @@ class Odds(Result):
             self.first_league.sort("p_first", descending=True, maintain_order=True).head(2).rows(named=True)
         )
         if first["p_first"] == 1:
-            return f"{first['team']} {'came first in every run' if self.games_left else 'finished first'}."
+            sure = f"is all but certain to {prize}" if self.games_left else "finished first"
+            return f"{first['team']} {sure}."
         return (
             f"{first['team']} is likeliest to {prize} ({chance(first['p_first'])}), "
             f"ahead of {second['team']} ({chance(second['p_first'])})."
@@ -53,9 +50,8 @@ class Odds(Result):
         return {"": self.teams.rename({"expected_points": "expected_wins"})}
 
     def summary(self) -> str:
-        ratings = f"averaged over {self.runs:,} draws of" if self.runs > 1 else "for"
-        basis = f"{ratings} the {self.model} model's ratings, with {self.rules}"
-        return f"{self.headline()} These are exact chances, {basis}."
+        doubt = "allow for doubt about" if self.runs > 1 else "take as known"
+        return f"{self.headline()} The chances {doubt} the {self.model} model's ratings. {self.rules}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -78,7 +74,7 @@ class LeagueOdds(Odds):
 
     def headline(self) -> str:
         league = self.first_league
-        where = f"League {league['league'][0]}: " if "league" in league else ""
+        where = f"{league['league'][0]}: " if "league" in league else ""
         race = where + self._race(
             "finish first in a replay of the season" if self.replayed else "finish first"
         )
@@ -102,9 +98,9 @@ class LeagueOdds(Odds):
     def summary(self) -> str:
         if not self.games_left:
             advice = "For odds, give --as-of DATE, or --replay to play the season again."
-            return f"{self.headline()} No game is left to play. Rules: {self.rules}. {advice}"
-        games = f"{self.games_left:,} {'' if self.replayed else 'remaining '}games"
+            return f"{self.headline()} No game is left to play. {self.rules} {advice}"
+        games = plural(self.games_left, "game" if self.replayed else "remaining game")
         return (
-            f"{self.headline()} The {games} were played {self.runs:,} times by the {self.model} model; "
-            f"low to high holds 95% of a team's final {self.unit}. Rules: {self.rules}."
+            f"{self.headline()} The {self.model} model played the {games} {plural(self.runs, 'time')}. "
+            f"A team's final {self.unit} fell between low and high 95% of the time. {self.rules}"
         )

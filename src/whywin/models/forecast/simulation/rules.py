@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,12 +12,19 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.games import Games
 from whywin.data.names import column_key
-from whywin.errors import InputError, unknown
+from whywin.errors import InputError, check_choice
+from whywin.wording import joined, plural
 
-TIE_BREAKS = ("difference", "scored", "wins", "head_to_head")
+TIE_BREAKS = {
+    "difference": "score difference",
+    "scored": "total scored",
+    "wins": "most wins",
+    "head_to_head": "their games against each other",
+}
 HEAD_TO_HEAD_FIRST = {"SP1", "SP2", "I1", "I2", "P1", "T1", "G1"}  # football-data's codes
 LARGEST_LEAGUE = 40
 CLOSE_LOSS, BONUS_TRIES = 7, 4
+TRIES = pl.col("home_tries", "away_tries")  # penalty tries are among them
 
 Points = str | Sequence[float] | None
 
@@ -42,8 +49,8 @@ class Rules:
             rules = cls(win, draw, loss, overtime_loss, tie_breaks=rules.tie_breaks)
         typed = ",".join([tie_breaks] if isinstance(tie_breaks, str) else tie_breaks)
         chosen = tuple(column_key(name) for name in typed.split(",") if name.strip())
-        if wrong := [name for name in chosen if name not in (*TIE_BREAKS, "none")]:
-            raise unknown("tie-break", wrong[0], (*TIE_BREAKS, "none"))
+        for name in chosen:
+            check_choice("tie-break", name, (*TIE_BREAKS, "none"))
         return replace(rules, tie_breaks=tuple(name for name in chosen or rules.tie_breaks if name != "none"))
 
     @property
@@ -57,12 +64,8 @@ class Rules:
         lost = np.where(played["overtime"].to_numpy()[:, None], self.overtime_loss, self.loss)
         points = np.select([lead > 0, lead == 0], [self.win, self.draw], lost).astype(float)
         if self.bonuses:
-            tries = [
-                pl.sum_horizontal(pl.col(f"^{side}_(penalty_)?tries$")).alias(side)
-                for side in ("home", "away")
-            ]
             points += (lead < 0) & (lead >= -CLOSE_LOSS)
-            points += played.select(tries).to_numpy() >= BONUS_TRIES
+            points += played.select(TRIES.cast(float)).to_numpy() >= BONUS_TRIES
         return points
 
     def awards(self, played: pl.DataFrame) -> Floats:
@@ -72,23 +75,43 @@ class Rules:
             return np.array([[self.win], [self.loss]])
         return np.sort(self.earned(decided))[:, ::-1].T
 
+    def cautions(self, played: pl.DataFrame) -> list[str]:
+        blank = self.bonuses and played.filter(pl.any_horizontal(TRIES.is_null())).height
+        note = f"Tries are blank in {plural(blank, 'game')}, so any bonus for four tries is missing there."
+        return [note] if blank else []
+
     @property
     def scoring(self) -> str:
-        extras = [f"{self.draw:g} for a draw"] * (self.overtime_loss == self.loss)
-        extras += [f"{self.overtime_loss:g} for a loss in overtime"] * (self.overtime_loss != self.loss)
-        extras += [f"{self.loss:g} for a loss"] * bool(self.loss)
-        extras += ["a bonus for four tries or for losing by seven or less"] * self.bonuses
-        return "most wins" if self.unit == "wins" else ", ".join([f"{self.win:g} points for a win", *extras])
+        """As in `3 points for a win and 1 for a draw`."""
+        parts = {
+            f"{self.win:g} point{'' if self.win == 1 else 's'} for a win": True,
+            f"{self.draw:g} for a draw": self.overtime_loss == self.loss,
+            f"{self.overtime_loss:g} for a loss in overtime": self.overtime_loss != self.loss,
+            f"{self.loss:g} for a loss": self.loss,
+            "1 more for four tries or for losing by seven or less": self.bonuses,
+        }
+        return joined(part for part, applies in parts.items() if applies)
 
     def __str__(self) -> str:
-        breaks = ", ".join(name.replace("_", " ") for name in (*self.tie_breaks, "lot"))
-        return f"{self.scoring}; ties go by {breaks}"
+        table = "Teams are ranked by wins" if self.unit == "wins" else f"Teams get {self.scoring}"
+        breaks = ", then by ".join([*(TIE_BREAKS[name] for name in self.tie_breaks), "drawing lots"])
+        return f"{table}. Those that finish level are ordered by {breaks}."
+
+
+def described(leagues: Mapping[str, Rules]) -> str:
+    """The rules in words, with the leagues' names if they differ."""
+    names = {rules: [name for name in leagues if leagues[name] == rules] for rules in leagues.values()}
+    return " ".join(
+        f"{joined(own)}: {rules}" if len(names) > 1 else str(rules) for rules, own in names.items()
+    )
 
 
 def _usual(games: Games) -> Rules:
     """Rugby has tries; soccer low scores and draws; ice hockey low scores and much overtime."""
     scores, played = games.pair(), games.played
     level = (scores[:, 0] == scores[:, 1]).mean()
+    if (scores.sum(axis=1) == 1).all():  # results without scores, as in chess
+        level = 0
     if "tries" in games.stats:
         return Rules(4, 2, bonuses=True, tie_breaks=("wins", "difference", "scored"))
     if scores.mean() < 4 and played["overtime"].to_numpy().mean() > 0.12:

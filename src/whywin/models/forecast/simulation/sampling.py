@@ -52,7 +52,7 @@ def belief(strengths: Strengths, teams: tuple[str, ...], directions: Floats, plu
 
 def by_model(model: RatingModel, fixtures: pl.DataFrame, teams: tuple[str, ...], plug_in: bool) -> Play:
     """Plays the fixtures as the model forecasts them."""
-    law, offsets = deciding_law(model), model.offsets(fixtures)
+    law, offsets = deciding_law(model), (model.plugged_in() if plug_in else model).offsets(fixtures)
     unit = np.eye(offsets.shape[1])
     schedule = Schedule(team_positions(fixtures, teams), len(teams))
     if isinstance(law, PoissonScores):

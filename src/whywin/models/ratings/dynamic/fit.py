@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from whywin.arrays import Ints
 from whywin.data.games import Games
 from whywin.data.results.read import GamesSource
 from whywin.errors import InputError
@@ -47,18 +45,10 @@ def fit_dynamic(games: Games, *, stat: Sequence[str] = (), covariate: Sequence[s
     """The first `stat` stands in for the score, and any others are the only further evidence."""
     stats, covariates = chosen_names(games, stat, covariate)
     model = DynamicModel.of(learn_forecaster(results(games, stats), stats, covariates), games)
-    notes = groups_note(games, _groups(games))
+    notes = groups_note(games, games.groups)
     if blank := games.played.height - model.games:
         notes.append(f"Left out {plural(blank, 'game')} with no {stats[0]}.")
     return replace(model, notes=tuple(notes))
-
-
-def _groups(games: Games) -> Ints:
-    """For each team, the first team that a chain of games links it to."""
-    group = np.arange(len(games.teams))
-    while np.ptp(pairs := group[games.sides], axis=1).any():
-        np.minimum.at(group, games.sides, pairs[:, ::-1])
-    return group
 
 
 def update(model: DynamicModel | FilePath, *sources: GamesSource, **reading: Any) -> DynamicModel:

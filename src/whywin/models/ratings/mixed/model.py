@@ -9,7 +9,6 @@ import polars as pl
 from scipy.special import ndtr
 
 from whywin.arrays import Floats
-from whywin.models.forecast.forecast import Forecasts
 from whywin.models.ratings.mixed.design import Term, design
 from whywin.models.ratings.mixed.parameters import correlation
 from whywin.models.ratings.mixed.spec import Spec
@@ -55,8 +54,8 @@ class MixedModel(RatingModel):
         offsets[:, :2] -= self.excess
         return offsets
 
-    def forecast(self, fixtures: pl.DataFrame | None = None, *, plug_in: bool = False) -> Forecasts:
-        return RatingModel.forecast(replace(self, excess=0.0) if plug_in else self, fixtures, plug_in=plug_in)
+    def plugged_in(self) -> RatingModel:
+        return replace(self, excess=0.0)
 
     @property
     def effects(self) -> list[str]:
