@@ -19,7 +19,7 @@ from whywin.models.collapse.shuffles import LEVEL
 from whywin.models.collapse.structure import Method, Structure, find_structures
 from whywin.models.collapse.team import Observed, TeamModel
 from whywin.models.result import SavableResult
-from whywin.wording import plural
+from whywin.wording import joined, plural
 
 if TYPE_CHECKING:
     from whywin.data.plays.plays import Plays
@@ -138,7 +138,7 @@ def collapse_fit(
 def _verdict(team: str, data: TeamStates, structure: Structure) -> dict[str, object]:
     pillars = [data.players[number] for number in structure.pillars]
     relation = "does the opposite of" if structure.contrary else "leans on"
-    verdict = f"{relation} {' and '.join(pillars)}" if pillars else "teammates linked, no clear pillar"
+    verdict = f"{relation} {joined(pillars)}" if pillars else "teammates linked, no clear pillar"
     return {
         "team": team,
         "log_likelihood": structure.log_likelihood,

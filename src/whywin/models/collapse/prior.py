@@ -1,12 +1,12 @@
 """What a fit assumes before it sees data, as pseudo-counts, and where its search begins."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
 from whywin.arrays import Floats
-from whywin.errors import check_count, unknown
+from whywin.errors import check_choice, check_count
 from whywin.models.collapse.checks import MOST_STATES
 from whywin.models.collapse.team import TeamModel, average_start, levels
 
@@ -31,10 +31,8 @@ class Form:
 
     def __post_init__(self) -> None:
         check_count("states", self.states, 2, MOST_STATES)
-        if self.matrices not in (choices := ("team", "player", "pair")):
-            raise unknown("sharing of matrices", self.matrices, choices)
-        if self.start not in ("fitted", "average"):
-            raise unknown("start", self.start, ("fitted", "average"))
+        check_choice("sharing of matrices", self.matrices, get_args(Sharing))
+        check_choice("start", self.start, get_args(Start))
 
     def neutral(self, players: int, teammates: bool = True) -> TeamModel:
         """States that last, show in play and rub off on others; half of each player's weight is on himself.

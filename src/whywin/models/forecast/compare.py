@@ -22,6 +22,7 @@ from whywin.models.ratings.mixed.sample import Settings, home_wins, with_weight_
 from whywin.models.ratings.mixed.spec import model_name
 from whywin.models.ratings.rate import Names, listed
 from whywin.parallel import parallel_map
+from whywin.wording import joined
 
 FEWEST_GAMES = 12  # in a season that is cross-validated
 
@@ -72,7 +73,7 @@ def compare(
         spread(partial(_held_out, stats, settings, plug_in), trials, label="Cross-validating")
     )
     if unsettled := forecasts.filter(~pl.col("converged"))["model"].unique(maintain_order=True).to_list():
-        notes.append(f"Some fits of {' and '.join(unsettled)} did not converge: don't rely on their figures.")
+        notes.append(f"Some fits of {joined(unsettled)} did not converge: don't rely on their figures.")
     return Comparison.of(forecasts.drop("converged"), folds, (*games.notes, *notes))
 
 

@@ -11,6 +11,7 @@ from scipy.special import bdtr
 from whywin.arrays import Floats
 from whywin.models.forecast.scoring import log_loss
 from whywin.models.result import Z95, Result
+from whywin.wording import joined
 
 RARE_DRAWS = 0.02
 TIED = 1e-5  # a difference in one game's loss that the fits' tolerance could cause
@@ -57,7 +58,7 @@ class Comparison(Result):
         if best["model"] == first:
             close = self.models.filter(pl.col("high") > 0)["model"]
             return f"The {first} model forecast best" + (
-                f", though {' and '.join(close)} could be as good." if len(close) else ", and clearly so."
+                f", though {joined(close)} could be as good." if len(close) else ", and clearly so."
             )
         verdict = "clearly better than" if best["low"] > 0 else "but within chance of"
         return f"The {best['model']} model forecast best, {verdict} {first}."

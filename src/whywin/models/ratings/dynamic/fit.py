@@ -45,7 +45,7 @@ def fit_dynamic(games: Games, *, stat: Sequence[str] = (), covariate: Sequence[s
     """The first `stat` stands in for the score, and any others are the only further evidence."""
     stats, covariates = chosen_names(games, stat, covariate)
     model = DynamicModel.of(learn_forecaster(results(games, stats), stats, covariates), games)
-    notes = groups_note(games, games.groups)
+    notes = groups_note(games)
     if blank := games.played.height - model.games:
         notes.append(f"Left out {plural(blank, 'game')} with no {stats[0]}.")
     return replace(model, notes=tuple(notes))

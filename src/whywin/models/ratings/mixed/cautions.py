@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from whywin.arrays import Ints
 from whywin.data.games import Games
 from whywin.models.forecast.laws import MARGIN
 from whywin.models.ratings.mixed.posterior import Posterior
@@ -14,7 +13,7 @@ from whywin.wording import listing
 
 
 def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Iterator[str]:
-    yield from groups_note(data.games, posterior.schedule.groups())
+    yield from groups_note(data.games)
     if faint:
         yield (
             "So far the teams differ by little more than chance would make them, "
@@ -40,8 +39,9 @@ def cautions(spec: Spec, data: Sample, posterior: Posterior, faint: bool) -> Ite
             )
 
 
-def groups_note(games: Games, group: Ints) -> list[str]:
+def groups_note(games: Games) -> list[str]:
     """A note that names the groups of teams that no games link, the largest first."""
+    group = games.groups
     labels, sizes = np.unique(group, return_counts=True)
     if len(labels) == 1:
         return []

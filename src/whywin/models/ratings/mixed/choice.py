@@ -4,7 +4,7 @@ import numpy as np
 
 from whywin.data.games import Games
 from whywin.data.names import column_key
-from whywin.errors import InputError, unknown
+from whywin.errors import InputError, check_choice
 from whywin.models.ratings.mixed.spec import FAMILIES, Spec, model_name
 
 LOW_SCORING = 8.0  # the average up to which counts are better Poisson than normal
@@ -19,8 +19,8 @@ def specify(games: Games, model: str = "auto", stats: tuple[str, ...] = ()) -> S
     chosen: dict[str, str] = {}
     for typed in stats or ("score",):
         stat, _, family = typed.partition(":")
-        if family and (family := family.strip().casefold()) not in FAMILIES:
-            raise unknown("family", family, FAMILIES)
+        if family := family.strip().casefold():
+            check_choice("family", family, FAMILIES)
         if (key := column_key(stat)) in chosen:
             raise InputError(f"--stat {stat} is given twice. Name each stat once.")
         chosen[key] = family or (_family(games, stat) if name == "auto" else name.removesuffix("+win"))

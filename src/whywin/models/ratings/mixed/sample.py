@@ -9,7 +9,7 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.games import IS_PLAYED, Games
 from whywin.data.names import column_key
-from whywin.errors import InputError, MissingDataError, unknown
+from whywin.errors import InputError, MissingDataError, check_choice, unknown
 from whywin.models.ratings.mixed.design import numeric_columns
 from whywin.models.ratings.mixed.spec import ORDERS, Response, Spec
 
@@ -30,8 +30,7 @@ class Settings:
     win: str | None = None
 
     def __post_init__(self) -> None:
-        if self.laplace not in ORDERS:
-            raise unknown("Laplace order", str(self.laplace), ORDERS)
+        check_choice("Laplace order", self.laplace, ORDERS)
 
 
 class Sample(NamedTuple):

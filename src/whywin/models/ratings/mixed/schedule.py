@@ -51,10 +51,3 @@ class Schedule:
     def _products(self, root: Floats) -> Floats:
         loadings = self.loadings @ root
         return np.einsum("sae,tbf->stabef", loadings, loadings).reshape(-1, self.k**2)
-
-    def groups(self) -> Ints:
-        """For each team, the first team that a chain of games links it to."""
-        group, starts = np.arange(self.teams), np.searchsorted(self.rows, np.arange(self.teams))
-        while ((lower := np.minimum.reduceat(group[self.columns], starts)) < group).any():
-            group = lower[lower]
-        return group
