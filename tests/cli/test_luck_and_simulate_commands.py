@@ -44,6 +44,14 @@ def test_luck_never_overwrites_its_source(cli, path):
     assert cli("luck", path, "--synthetic", path).status == 2 and path.read_bytes() == before
 
 
+def test_synthetic_seasons_replace_earlier_ones(cli, path, tmp_path):
+    for seasons in (1, 2):
+        assert (
+            cli("luck", path, "--synthetic", tmp_path / "new.csv", "--synthetic-seasons", seasons).status == 0
+        )
+    assert len(whywin.read_games(tmp_path / "new.csv").seasons) == 2
+
+
 def test_the_demos_say_what_they_mean(cli):
     assert "luckiest" in cli("luck", "--demo").out
     assert "p_relegation" in cli("simulate", "--demo", "--runs", 100).out

@@ -79,8 +79,7 @@ class Regression:
 
     def _net(self, values: Floats) -> Floats:
         """Each team's sum of a value at home, less its sum away."""
-        home, away = self.sides.T
-        return np.bincount(home, values, self.teams) - np.bincount(away, values, self.teams)
+        return np.bincount(self.sides.ravel(), np.outer(values, [1, -1]).ravel(), self.teams).astype(float)
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats, Floats]:

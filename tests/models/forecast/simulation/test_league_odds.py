@@ -302,3 +302,8 @@ def test_one_round_crowns_nobody(dated):
         table = simulate_league(20, unplayed=37, seed=seed).games.table.drop(pl.selectors.contains("shots"))
         odds = whywin.simulate(table if dated else table.drop("date", "season"), runs=1000, jobs=1)
         assert odds.model == "dynamic" and odds.teams["p_first"].max() < 0.3
+
+
+def test_a_win_paid_two_points_before_1981():
+    table = results([("A", "B", 2, 0), ("B", "A", 1, 1)], date=pl.date(1961, 9, 2))
+    assert column(whywin.simulate(table), "points") == {"A": 3, "B": 1}

@@ -8,6 +8,7 @@ from whywin.models.result import Result
 from whywin.wording import chance, plural
 
 LEAGUE = pl.col("^league$")
+LONGEST_CODE = 3  # such as 1 or SP1
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -74,7 +75,8 @@ class LeagueOdds(Odds):
 
     def headline(self) -> str:
         league = self.first_league
-        where = f"{league['league'][0]}: " if "league" in league else ""
+        name = league["league"][0] if "league" in league else ""
+        where = name and (f"{name}: " if len(name) > LONGEST_CODE else f"League {name}: ")
         race = where + self._race(
             "finish first in a replay of the season" if self.replayed else "finish first"
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ TIE_BREAKS = {
 }
 HEAD_TO_HEAD_FIRST = {"SP1", "SP2", "I1", "I2", "P1", "T1", "G1"}  # football-data's codes
 LARGEST_LEAGUE = 40
+THREE_POINTS_SINCE = dt.date(1981, 8, 1)  # in England, the first to give them
 CLOSE_LOSS, BONUS_TRIES = 7, 4
 TRIES = pl.col("home_tries", "away_tries")  # penalty tries are among them
 
@@ -119,7 +121,8 @@ def _usual(games: Games) -> Rules:
     if level > 0.05 or (scores.mean() < 3 and scores.max() > 1 and len(scores) < 60):
         leagues = set(played.get_column("league", default=[None]))
         first = ("head_to_head",) * (leagues <= HEAD_TO_HEAD_FIRST)
-        return Rules(3 if scores.mean() < 10 else 2, 1, tie_breaks=(*first, "difference", "scored"))
+        two = scores.mean() >= 10 or (games.dated and played["date"][-1] < THREE_POINTS_SINCE)
+        return Rules(2 if two else 3, 1, tie_breaks=(*first, "difference", "scored"))
     teams = len(games.in_season(played["season"][-1]).teams)
     return Rules(tie_breaks=("head_to_head",) * (teams <= LARGEST_LEAGUE) + ("difference",))
 
