@@ -1,20 +1,21 @@
 """The look that all charts share, and their files."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import altair as alt
 import polars as pl
 
 from whywin.errors import InputError
 from whywin.files import FilePath, write_whole
+from whywin.views.text import plain
 
 # Okabe and Ito's colors, which stay apart under the common kinds of color blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW, GRAY = PALETTE = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#F0E442", "#7A828A",
 )  # fmt: skip
 INK = "#1F2933"
-SEQUENTIAL = "blues"
+SEQUENTIAL: Final = "blues"
 DIVERGING = (RED, "#F4F4F2", BLUE)
 
 LABELS = {"labelColor": INK, "titleColor": INK, "labelFontSize": 11, "titleFontSize": 12}
@@ -39,18 +40,15 @@ def styled(chart: Any) -> Any:
 
 def specification(chart: Any) -> dict[str, Any]:
     """The themed Vega-Lite specification, with all of its data."""
-    from whywin.views.text import plain
-
-    def rows(table: Any) -> dict[str, Any]:
-        return {"values": plain(table.with_columns(pl.selectors.float().round_sig_figs(6)))}
-
-    alt.data_transformers.register("whywin", lambda data: rows(_native(data)))
+    alt.data_transformers.register("whywin", _rows)  # type: ignore[arg-type]
     with alt.data_transformers.enable("whywin"):
         return {**chart.to_dict(validate=False), "config": THEME}
 
 
-def _native(data: Any) -> pl.DataFrame:
-    return data.to_native() if hasattr(data, "to_native") else data
+def _rows(data: Any) -> dict[str, Any]:
+    """Altair may hand a frame over in its own wrapper."""
+    table = data if isinstance(data, pl.DataFrame) else data.to_native()
+    return {"values": plain(table.with_columns(pl.selectors.float().round_sig_figs(6)))}
 
 
 def check_chart_path(path: FilePath) -> str:

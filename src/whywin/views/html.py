@@ -14,6 +14,7 @@ from whywin import __version__
 from whywin.errors import InputError
 from whywin.files import cache_folder, write_whole
 from whywin.views.cells import cells, heading
+from whywin.views.text import plain
 
 if TYPE_CHECKING:
     from whywin.models.result import Result
@@ -47,10 +48,11 @@ def _bundle() -> str:
     import vl_convert
 
     version = ".".join(alt.VEGALITE_VERSION.split(".")[:2])
-    copy = cache_folder() / f"vega-lite-{version}-{vl_convert.__version__}.js"
+    copy = cache_folder() / f"vega-lite-{version}-{vl_convert.get_vega_version()}.js"
     with suppress(OSError):
         return copy.read_text("utf-8")
-    bundle = vl_convert.javascript_bundle(vl_version=version).replace("</script", r"<\/script")
+    bundle = vl_convert.javascript_bundle(vl_version=version)  # type: ignore[call-arg]
+    bundle = bundle.replace("</script", r"<\/script")
     with suppress(OSError, InputError):
         copy.parent.mkdir(parents=True, exist_ok=True)
         write_whole(copy, bundle)
@@ -59,8 +61,6 @@ def _bundle() -> str:
 
 def _groups(table: pl.DataFrame, picked: list[str]) -> list[tuple[dict[str, str], list[tuple[str, ...]]]]:
     """The rows as text, grouped by the values of the picked columns, which are left out."""
-    from whywin.views.text import plain
-
     keys = [name for name in picked if name in table]
     rows = zip(*map(cells, table.drop(keys)), strict=True)
     groups: dict[tuple[Any, ...], list[tuple[str, ...]]] = {}
@@ -82,6 +82,4 @@ def _packed(chart: Any) -> dict[str, Any]:
 
 
 def _choices(picker: Picker) -> dict[str, Any]:
-    from whywin.views.text import plain
-
     return {"column": picker.options.columns[0], "rows": plain(picker.options)}

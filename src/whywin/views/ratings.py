@@ -1,10 +1,14 @@
 """Ratings: the ranking with its intervals, and offense against defense."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
 from whywin.errors import MissingDataError, check_choice
+from whywin.models.ratings.dynamic.model import DynamicModel
 from whywin.models.ratings.model import RatingModel
+from whywin.views import history
 from whywin.views.blocks import Block, Chart, Section, Table
 from whywin.views.charts import DIVERGING, GRAY, INK
 
@@ -12,16 +16,16 @@ MOST_RANKED = 40
 MOST_NAMED = 24
 
 
-def chart(model: RatingModel, kind: str = "ratings") -> alt.LayerChart:
+def chart(model: RatingModel, kind: str = "ratings") -> Any:
     """`ratings` with their intervals, `offense` against defense, or the dynamic model's `history`."""
     kinds = {"ratings": ranking, "offense": offense_against_defense, "history": _history}
     check_choice("chart", kind, kinds)
     return kinds[kind](model)
 
 
-def ranking(model: RatingModel) -> alt.LayerChart:
+def ranking(model: RatingModel) -> Any:
     shown = model.intervals.head(MOST_RANKED).select("team", "rank", "rating", "low", "high")
-    title = "Rating" if shown.height == model.ratings.height else f"Rating (best {shown.height} teams)"
+    title = "Rating" if shown.height == model.intervals.height else f"Rating (best {shown.height} teams)"
     base = alt.Chart(shown, height=alt.Step(18)).encode(
         alt.Y("team:N", sort=shown["team"].to_list(), title=None),
         tooltip=["team:N", "rank:Q", *(alt.Tooltip(f"{n}:Q", format="+.2f") for n in shown.columns[2:])],
@@ -34,7 +38,7 @@ def ranking(model: RatingModel) -> alt.LayerChart:
     )
 
 
-def offense_against_defense(model: RatingModel) -> alt.LayerChart:
+def offense_against_defense(model: RatingModel) -> Any:
     if "offense" not in model.ratings:
         raise MissingDataError(f"The {model.model} model has no offense and defense. Use normal or poisson.")
     color = "win" if "win" in model.ratings else "rating"
@@ -68,11 +72,9 @@ def section(model: RatingModel) -> Section:
     return Section("Who is best", model.summary(), blocks)
 
 
-def _history(model: RatingModel) -> alt.LayerChart:
-    if model.model != "dynamic":
+def _history(model: RatingModel) -> Any:
+    if not isinstance(model, DynamicModel):
         raise MissingDataError(f"The {model.model} model has no history of ratings. Use --model dynamic.")
-    from whywin.views import history
-
     return history.chart(model)
 
 
