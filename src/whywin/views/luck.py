@@ -126,7 +126,7 @@ def section(luck: Luck) -> Section:
         Table(luck.records, "All teams", f"Luck, offense, defense and schedule are in {luck.unit}."),
         Details("How much of this league is chance", _methods(luck)),
     ]
-    return Section("Why teams won or lost", luck.headline(), blocks)
+    return Section("Why teams won or lost", luck.lead(), blocks)
 
 
 def _methods(luck: Luck) -> list[Block]:

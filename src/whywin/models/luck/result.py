@@ -93,14 +93,17 @@ class Luck(Result):
     def headline(self) -> str:
         ranked = self.split.sort("luck", maintain_order=True).select("team", "luck")
         (unlucky, lost), (lucky, gained) = ranked.row(0), ranked.row(-1)
+        return (
+            f"{lucky} has been luckiest, with {gained:.1f} {self.unit} more than its play deserved, "
+            f"and {unlucky} unluckiest, with {-lost:.1f} fewer."
+        )
+
+    def lead(self) -> str:
+        """The headline, and the ceiling."""
         called = f"about {self.ceiling:.0%}"
         if self.ceiling_high - self.ceiling_low > WIDE:
             called = f"anywhere from {self.ceiling_low:.0%} to {self.ceiling_high:.0%}"
-        return (
-            f"{lucky} has been luckiest, with {gained:.1f} {self.unit} more than its play deserved, "
-            f"and {unlucky} unluckiest, with {-lost:.1f} fewer. Knowing every team's true strength, "
-            f"you would call {called} of results."
-        )
+        return f"{self.headline()} Knowing every team's true strength, you would call {called} of results."
 
     def explanation(self) -> str:
         stats = {"score": "scores", "xg": "expected goals", "shots_on_target": "shots on target"}
@@ -113,4 +116,4 @@ class Luck(Result):
         )
 
     def summary(self) -> str:
-        return f"{self.headline()} {self.explanation()}"
+        return f"{self.lead()} {self.explanation()}"
