@@ -40,7 +40,7 @@ def styled(chart: Any) -> Any:
 
 def specification(chart: Any) -> dict[str, Any]:
     """The themed Vega-Lite specification, with all of its data."""
-    alt.data_transformers.register("whywin", _rows)  # type: ignore[arg-type]
+    alt.data_transformers.register("whywin", _rows)
     with alt.data_transformers.enable("whywin"):
         return {**chart.to_dict(validate=False), "config": THEME}
 
