@@ -138,14 +138,22 @@ class PoissonScores(Law):
     """The scores are Poisson, with the first two predictors plus a shared game effect as log means.
 
     `draws` multiplies the chance of a level score before renormalizing, so 1 is the plain Poisson law
-    and every value gives a valid distribution.
+    and every value gives a valid distribution. A side that is ahead eases off, and so wins more often than
+    its goals imply: outcomes follow `steepness` times the difference of the log means.
     """
 
     draws: float = 1.0
     game_variance: float = 0.0
+    steepness: float = 1.0
+
+    @property
+    def deciding(self) -> Floats:
+        """(2, 2), symmetric: from the log means to those that decide the outcome."""
+        return np.eye(2) + (self.steepness - 1) / 2 * np.outer(MARGIN, MARGIN)
 
     def by_draws(self, mean: Floats, covariance: Floats) -> ByDraws:
-        mean, covariance = mean[:, :2], covariance[:, :2, :2] + self.game_variance
+        mean = mean[:, :2] @ self.deciding
+        covariance = self.deciding @ covariance[:, :2, :2] @ self.deciding + self.game_variance
         # Doubt about the teams over the noise of the counts: how many nodes a game needs.
         doubt = covariance @ MARGIN @ MARGIN * np.exp(mean.mean(axis=1)) / 2
         need = np.where(covariance.any(axis=(1, 2)), 1 + (doubt > 0.15), 0)

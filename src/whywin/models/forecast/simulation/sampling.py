@@ -56,8 +56,8 @@ def by_model(model: RatingModel, fixtures: pl.DataFrame, teams: tuple[str, ...],
     unit = np.eye(offsets.shape[1])
     schedule = Schedule(team_positions(fixtures, teams), len(teams))
     if isinstance(law, PoissonScores):
-        strengths = belief(model.strengths, teams, unit[:2], plug_in)
-        return Counts.of(law, strengths, schedule, offsets[:, :2])
+        strengths = belief(model.strengths, teams, law.deciding @ unit[:2], plug_in)
+        return Counts.of(law, strengths, schedule, offsets[:, :2] @ law.deciding)
     direction, deviation = law.margin(*known(unit))
     strengths = belief(model.strengths, teams, direction[None], plug_in)
     predictors = Predictors.of(strengths, schedule, offsets @ direction[:, None])

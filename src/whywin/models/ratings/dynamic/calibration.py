@@ -64,15 +64,22 @@ class Calibration(Savable):
 
     def steeper(self, factor: float) -> Calibration:
         """With that many times the margin in whichever predictors decide the outcome."""
+        if isinstance(self.law.scores, PoissonScores) and not self.law.win:
+            return replace(self, law=replace(self.law, scores=replace(self.law.scores, steepness=factor)))
         loading = self.loading.copy()
-        loading[slice(2, None) if self.law.win else slice(2), 0] *= factor
+        loading[2, 0] *= factor
         return replace(self, loading=loading)
+
+    def with_margins(self, values: Floats, moments: Moments) -> Calibration:
+        """Expected differences in Poisson scores are as large as those in `values` have been."""
+        home, away, margin = self.law.expected(*self.predictors(moments)).T
+        weights, trust = margin / (home + away), priors.MARGIN_DEVIATION**-2
+        factor = (weights @ values @ [1, -1] + trust * priors.MARGIN_SLOPE) / (weights @ margin + trust)
+        return replace(self, loading=self.loading * [factor, 1])
 
     def with_mean(self, values: Floats, moments: Moments) -> Calibration:
         """Poisson scores add up to `values`, but for a hundred goals' worth of trust in the filter."""
-        if not isinstance(self.law.scores, PoissonScores):
-            return self
-        ratio = (values.sum() + 100) / (self.law.scores.expected(*self.predictors(moments)).sum() + 100)
+        ratio = (values.sum() + 100) / (self.law.expected(*self.predictors(moments))[:, :2].sum() + 100)
         return replace(self, base=np.r_[self.base[:2] + np.log(ratio), self.base[2:]])
 
     def with_draw_share(self, share: float, moments: Moments) -> Calibration:
@@ -89,13 +96,12 @@ def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibr
     """From played games, and the moments that each had a week ahead."""
     games, moments = games.tail(RECENT), moments.at(slice(-RECENT, None))
     outcome, known = outcome_of(pair(games, "score")), moments.as_known()
-    values = pair(games, scoring.stats[0])
-    start = _plain(scoring, values, moments)
+    start = _plain(scoring, pair(games, scoring.stats[0]), moments)
     start, share = _with_draws(start, games, known)
     # Any other stat may say much, little or the opposite about who wins.
     deviation = priors.SLOPE_DEVIATION if scoring.stats[0] == "score" else 1.0
     slope = _slope(start.with_draw_share(share, known), outcome, known, deviation)
-    return start.steeper(slope).with_mean(values, moments).with_draw_share(share, moments)
+    return start.steeper(slope).with_draw_share(share, moments)
 
 
 def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
@@ -104,7 +110,8 @@ def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
     if scoring.poisson:
         noise = np.array([priors.DOUBT_WITH_SHOTS if priors.has_shots(scoring) else 1.0, 1.0])
         law = GameLaw(PoissonScores(draws=priors.DRAWS), None, stat)
-        return Calibration(base, loading, noise, law).with_mean(values, moments)
+        plain = Calibration(base, loading, noise, law).with_mean(values, moments)
+        return plain.with_margins(values, moments).with_mean(values, moments)
     errors = (values - base - moments.mean @ loading.T) @ np.linalg.inv(loading).T
     noise = ((errors**2 / (1 + moments.variance)).sum(axis=0) + 8) / (len(errors) + 10)
     law = GameLaw(NormalScores(noise=loading * noise @ loading.T), None, stat, scoring.whole)

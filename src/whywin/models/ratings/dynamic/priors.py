@@ -93,8 +93,10 @@ SHOOTING_TEMPO = {"shots": 0.17, "shots_on_target": 0.13, "corners": 0.1}
 # With shots the filter is paced for them, and its variance overstates the doubt that is left.
 DOUBT_WITH_SHOTS = 0.5
 
-# The last layer: the factor on the margin, the excess of draws over Poisson's, and that belief in games.
-GOALS_SLOPE, WIN_SLOPE, SLOPE_DEVIATION = 1.03, 1.08, 0.04
+# The last layer. First the factor on the margin that gives the expected goals.
+MARGIN_SLOPE, MARGIN_DEVIATION = 0.98, 0.04
+# Then a further one that gives the chances, the excess of draws over Poisson's, and that belief in games.
+GOALS_SLOPE, WIN_SLOPE, SLOPE_DEVIATION = 1.06, 1.08, 0.04
 DRAWS, DRAWS_WORTH = 1.09, 3000
 
 
