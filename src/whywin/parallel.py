@@ -1,12 +1,16 @@
 """The one place where work is spread over cores or a Dask cluster."""
 
 import os
+import signal
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from whywin.errors import InputError
 from whywin.progress import track
@@ -29,7 +33,6 @@ def parallel_map(
     """`function` of each item, in order, and the same however the work is spread.
 
     By default it starts on one core and moves to all of them once the remaining work is worth it.
-    Every call runs on one BLAS thread, since the thread count changes the last digits of a sum.
     """
     check_jobs(jobs)
     items = list(items)
@@ -47,10 +50,23 @@ def check_jobs(jobs: int | None) -> None:
         raise InputError(f"--jobs is {jobs}. Give 1 or more, or leave it out to use all cores where it pays.")
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """One BLAS thread: more change the last digits of a sum, and on a busy machine wait for each other."""
+    with _libraries(len(sys.modules)).limit(limits=1):
+        yield
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules_loaded: int) -> ThreadpoolController:
+    """Finding them takes as long as a small fit, so it is done again only after an import."""
+    return ThreadpoolController()
+
+
 def _here_first(function: Callable[[Item], Answer], items: list[Item], may_spread: bool) -> Iterator[Answer]:
     """The first item pays for imports and compiling, so the pace is taken from those after it."""
     spent = 0.0
-    with threadpool_limits(1):
+    with one_thread():
         for done, item in enumerate(items):
             left = len(items) - done
             if may_spread and done > 1 and left > 1 and spent / (done - 1) * left > WORTH_SPREADING:
@@ -66,7 +82,21 @@ def _on_cores(function: Callable[[Item], Answer], items: list[Item], jobs: int) 
 
     with parallel_config("loky", inner_max_num_threads=1):
         workers = Parallel(min(jobs, len(items)), return_as="generator", max_nbytes=None)
-    return workers(delayed(function)(item) for item in items)
+    with _deaf_to_ctrl_c():
+        return workers(delayed(function)(item) for item in items)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Workers started meanwhile stay so. This process stops them, and they print no traceback."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler or signal.SIG_DFL)
 
 
 def _on_cluster(function: Callable[[Item], Answer], items: list[Item], address: str) -> Iterator[Answer]:
@@ -86,5 +116,5 @@ def _on_cluster(function: Callable[[Item], Answer], items: list[Item], address: 
 
 
 def _on_one_thread(function: Callable[[Item], Answer], item: Item) -> Answer:
-    with threadpool_limits(1):
+    with one_thread():
         return function(item)

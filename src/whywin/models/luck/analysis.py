@@ -16,6 +16,7 @@ from whywin.models.luck.deserved import Deserts, evidence, underlying_play
 from whywin.models.luck.profiles import Profiler
 from whywin.models.luck.result import Luck
 from whywin.models.luck.shares import DISTANCES, WinShares, kolmogorov_smirnov
+from whywin.parallel import one_thread
 from whywin.wording import plural
 
 SCHEDULES = ("real", "random")
@@ -23,6 +24,7 @@ FEWEST_GAMES, FEW_EACH, MANY_TEAMS = 5, 10, 100
 DECIDED = pl.col("home_score") != pl.col("away_score")
 
 
+@one_thread()
 def luck(
     source: GamesSource,
     *,

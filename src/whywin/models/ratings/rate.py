@@ -12,10 +12,12 @@ from whywin.models.ratings.mixed.fit import fit_mixed
 from whywin.models.ratings.mixed.sample import Settings
 from whywin.models.ratings.mixed.spec import model_name
 from whywin.models.ratings.model import RatingModel
+from whywin.parallel import one_thread
 
 Names = str | Sequence[str] | None
 
 
+@one_thread()
 def rate(
     source: GamesSource,
     model: str = "auto",
