@@ -46,6 +46,18 @@ def test_play_by_play_alone_also_gives_ratings(tmp_path):
     assert {"Who is best", "Team collapse", "Player value"} <= set(report.answers)
 
 
+@pytest.mark.parametrize("games", [1, 5])
+def test_a_few_logged_games_are_not_taken_for_a_season(tmp_path, games):
+    plays = simulate_basketball(4, games=4).plays.where(pl.int_range(pl.len()) < games)
+    assert "How the season ends" not in whywin.report(plays, output=tmp_path / "page.html", jobs=1).answers
+
+
+def test_points_reach_the_luck_analysis(results, tmp_path):
+    answers = whywin.report(results, points="2,1,0", output=tmp_path / "page.html", jobs=1).answers
+    assert answers["Who has been lucky"] == whywin.luck(results, points="2,1,0").headline()
+    assert answers["Who has been lucky"] != whywin.luck(results).headline()
+
+
 def test_performances_alone_ask_for_results(performances, tmp_path):
     report = whywin.report(performances, output=tmp_path / "page.html", jobs=1)
     assert list(report.answers) == ["Team collapse"]

@@ -13,6 +13,7 @@ def report(
     *source: Sources,
     output: Annotated[Path, Parameter(alias="-o")] = Path("report.html"),
     title: str | None = None,
+    points: str | None = None,
     effort: str | None = None,
     seed: Seed = 0,
     model: ModelOptions = MODEL,
@@ -27,13 +28,15 @@ def report(
         The page to write.
     title
         Its heading. By default, the name of the league or the file.
+    points
+        For a win, a draw and a loss, as in 3,1,0. By default, the sport's.
     effort
         Test home_X and away_X as a measure of effort. Rugby needs none.
     """
     options = reading.keywords() | model.keywords() | vars(workers)
     demo = wants_demo(source, reading.demo)
     written = whywin.report(
-        *source, output=output, demo=demo, title=title, effort=effort, seed=seed, **options
+        *source, output=output, demo=demo, title=title, points=points, effort=effort, seed=seed, **options
     )
     for note in written.notes:
         tell(f"Note: {note}")

@@ -1,5 +1,6 @@
 """From any mix of sources to the page on disk."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,9 @@ from whywin.views.html import page
 from whywin.views.report.findings import Finding, Inquiry
 from whywin.views.text import wrapped
 from whywin.wording import as_title
+
+FOREIGN_OPTION = r"--(?!alias|column|date-order|effort|model|points|season|stat)\w"
+OTHER_OPTIONS = "Some options named here belong to single analyses, such as whywin luck or whywin simulate."
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +40,7 @@ def report(
     output: FilePath = "report.html",
     demo: bool = False,
     title: str | None = None,
+    points: Any = None,
     effort: str | None = None,
     season: str | int | None = None,
     columns: Any = None,
@@ -48,7 +53,8 @@ def report(
 ) -> Report:
     """Writes one offline page from results, play-by-play, performances and passing data, in any mix.
 
-    `demo` uses simulated data instead. `effort` is that of `effort`, and `model_options` those of `rate`.
+    `demo` uses simulated data instead. `points` goes to `luck` and `simulate`, `effort` to `effort`, and
+    `model_options` to `rate`.
     """
     _check_output(Path(output).expanduser())
     check_count("seed", seed, 0)
@@ -62,10 +68,11 @@ def report(
             *sources, season=season, columns=columns, aliases=aliases, date_order=date_order
         )
     findings, left_out = _answer(
-        Inquiry(material, model_options, effort, seed, {"jobs": jobs, "scheduler": scheduler})
+        Inquiry(material, model_options, points, effort, seed, {"jobs": jobs, "scheduler": scheduler})
     )
     answers = {question: found.headline for question, found in findings.items() if found.headline}
     notes = tuple(dict.fromkeys([*material.notes, *(n for found in findings.values() for n in found.notes)]))
+    notes += (OTHER_OPTIONS,) * any(re.search(FOREIGN_OPTION, note) for note in notes)
     sections = [
         Section("In short", "", [Points(list(answers.items()))]),
         *(section for found in findings.values() for section in found.sections),
@@ -95,7 +102,8 @@ def _answer(inquiry: Inquiry) -> tuple[dict[str, Finding], dict[str, str]]:
         except (MissingDataError, ConvergenceError) as reason:
             lacking[str(reason)].append(question)
     if not findings:
-        raise InputError(f"{inquiry.material.name} supports no analysis. {next(iter(lacking))}")
+        nearest = list(lacking)[-1 if inquiry.material.passing else 0]
+        raise InputError(f"Nothing in {inquiry.material.name} can be analyzed yet. {nearest}")
     return findings, {"; ".join(asked).capitalize(): reason for reason, asked in lacking.items()}
 
 

@@ -12,11 +12,14 @@ import whywin
 from whywin.data.games import Games
 from whywin.data.material import Material
 from whywin.errors import MissingDataError
+from whywin.models.forecast.simulation.rules import Points
 from whywin.models.ratings.dynamic.model import DynamicModel
 from whywin.models.ratings.model import RatingModel
 from whywin.models.result import Result
 from whywin.views import history, matchup
 from whywin.views.blocks import Section
+
+NO_FIXTURES = "Add the fixtures, as rows with blank scores."
 
 
 class Finding(NamedTuple):
@@ -41,6 +44,7 @@ class Inquiry:
 
     material: Material
     model_options: dict[str, Any]
+    points: Points
     effort: str | None
     seed: int
     workers: dict[str, Any]
@@ -82,11 +86,11 @@ class Inquiry:
         return Finding.of(self._model, *over_time)
 
     def _luck(self) -> Finding:
-        return Finding.of(whywin.luck(self._games, seed=self.seed))
+        return Finding.of(whywin.luck(self._games, points=self.points, seed=self.seed))
 
     def _next_games(self) -> Finding:
         if self._games.fixtures.is_empty():
-            raise MissingDataError("Add the fixtures, as rows with blank scores.")
+            raise MissingDataError(NO_FIXTURES)
         return Finding.of(self._model.forecast())
 
     def _any_two(self) -> Finding:
@@ -97,8 +101,17 @@ class Inquiry:
 
     def _season(self) -> Finding:
         """A finished season is played again, to show how else it could have gone."""
+        if self._games.fixtures.is_empty() and len(self._games) <= len(self._games.teams):
+            raise MissingDataError(NO_FIXTURES)
         kept = self.model_options or isinstance(self._model, DynamicModel)  # else simulate knows better
-        options = {"model": self._model if kept else "auto", "seed": self.seed, **self.workers}
+        options = {
+            "model": self._model if kept else "auto",
+            "points": self.points,
+            "seed": self.seed,
+            **self.workers,
+        }
+        if self.material.efforts is None:  # the games are those of some play-by-play, not a schedule
+            options["round_robin"] = False
         odds = whywin.simulate(self._games, **options)
         if odds.games_left:
             return Finding.of(odds)

@@ -76,7 +76,8 @@ class LeagueOdds(Odds):
     def headline(self) -> str:
         league = self.first_league
         name = league["league"][0] if "league" in league else ""
-        where = name and (f"{name}: " if len(name) > LONGEST_CODE else f"League {name}: ")
+        kind = "Division " if name.isdigit() else "League " * (len(name) <= LONGEST_CODE)
+        where = name and f"{kind}{name}: "
         race = where + self._race(
             "finish first in a replay of the season" if self.replayed else "finish first"
         )

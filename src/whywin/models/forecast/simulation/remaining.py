@@ -87,7 +87,7 @@ def _unlisted(table: pl.DataFrame) -> pl.DataFrame:
 def _is_round_robin(league: Games, earlier: Games) -> bool:
     """No pairing repeats, and neither the fixtures nor the teams' last season speak against it."""
     teams, table = entrants(league.table), league.table
-    if len(teams) > LARGEST_ROUND_ROBIN or table.select(PAIR).is_duplicated().any():
+    if not 2 < len(teams) <= LARGEST_ROUND_ROBIN or table.select(PAIR).is_duplicated().any():
         return False
     if table["neutral"].to_numpy().mean() > 0.25:
         return False
