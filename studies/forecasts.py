@@ -1,22 +1,30 @@
 """The dynamic model's log-loss beside open peers and the closing market: the figures in docs/forecasting.md.
 
-    python studies/forecasts.py [dev|test|other|coverage]
+    python studies/forecasts.py [dev|test|other|early|margins|coverage]
 
 It reads the results and the peers' forecasts in ../shared. Ideas are chosen on `dev`; `test` is for
 reporting. `other` sets the dynamic model against the mixed one on leagues that have no peer's forecasts,
-and `coverage` checks its intervals on simulated leagues.
+and `early` on a first season's opening weeks. `margins` checks the expected scores for bias, and `coverage`
+the intervals on simulated leagues.
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from rating_coverage import true_ratings
 
 import whywin
 from whywin.demo.league import simulate_league
 from whywin.models.forecast.scorecard import without_draws
 from whywin.models.forecast.scoring import log_loss, outcome_of
+from whywin.models.forecast.walk import dynamic_tasks, static_tasks
+from whywin.models.ratings.dynamic.calibration import calibrate
+from whywin.models.ratings.dynamic.forecaster import learn_forecaster
+from whywin.models.ratings.dynamic.responses import pair
+from whywin.models.ratings.dynamic.table import with_weeks
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
@@ -37,6 +45,12 @@ OTHERS = {
     "College basketball": (DATA / "ncaa/regular_season_detailed_2007_2014.csv.gz", "2013-08-01"),
     "One Bundesliga season": (DATA / "football-data/2324/D1.csv", None),
     "One NBA season": (DATA / "nba/bbref_2025.csv", None),
+}
+SHAPES = {
+    "20 teams, 4 rounds": {"teams": 20, "rounds": 4},
+    "10 teams, 18 rounds": {"teams": 10},
+    "20 teams, 38 rounds": {"teams": 20},
+    "20 teams, 4 seasons": {"teams": 20, "seasons": 4},
 }
 
 
@@ -91,26 +105,79 @@ def against_the_mixed_model():
         print(f"| {name} | {row} |", flush=True)
 
 
-def coverage(leagues=40):
-    print("| Scores | Seasons | Drift | 95% intervals cover | Squared error, dynamic over mixed |")
+def early_weeks():
+    """The first eight weeks of each of ten seasons, with nothing known of the seasons before."""
+    print("| League | Games | Gain on the mixed model |")
+    for league, files in {**FILES, "MLS": OTHERS["MLS"][0], "NHL": OTHERS["NHL"][0]}.items():
+        gains = []
+        for season in before_the_test(league, files).partition_by("season")[-10:]:
+            games = season.filter(pl.col("week").rank("dense") <= 8).with_row_index("row")
+            outcome, loss = outcome_of(pair(games, "score")), np.full((2, games.height), np.nan)
+            undated = games.with_columns(date=games["date"][0])  # so that `auto` picks among static models
+            for which, tasks in enumerate([dynamic_tasks(games, 0), static_tasks(undated, 0)]):
+                for rows, chances in (task() for task in tasks):
+                    loss[which, rows] = log_loss(chances, outcome[rows])
+            gains += [(loss[1] - loss[0])[np.isfinite(loss[0]) & ((outcome != 1) | (league != "nfl"))]]
+        gain = np.concatenate(gains)
+        print(f"| {league} | {len(gain):,} | {gain.mean():.4f} ± {gain.std() / len(gain) ** 0.5:.4f} |")
+
+
+def before_the_test(league, files):
+    played = with_weeks(whywin.read_games(files).played)
+    if league not in (*SOCCER, "nfl", "nba"):
+        return played
+    reference = pl.read_csv(SHARED / f"reference/forecasts/{league}.csv", try_parse_dates=True)
+    return played.filter(pl.col("date") < reference.filter(window="test")["date"].min())
+
+
+def expected_margins():
+    """Each of eight seasons' week-ahead expected margins, with all else learned from the seasons before."""
+    print("| League | Real margin for each unit expected | Real total over expected |")
+    for league, files in {**FILES, **{name: OTHERS[name][0] for name in ("MLS", "Internationals")}}.items():
+        games, expected = before_the_test(league, files), []
+        starts = np.flatnonzero(games["season"].is_first_distinct())[-8:].tolist()
+        for first, stop in pairwise([*starts, games.height]):
+            forecaster = learn_forecaster(games[:first])
+            moments = forecaster.moments(games[:stop])
+            last = calibrate(forecaster.recipe.scoring, games[:first], moments.at(slice(first)))
+            expected.append(last.law.expected(*last.predictors(moments.at(slice(first, stop)))))
+        scores, (home, away, margin) = pair(games[starts[0] :], "score"), np.vstack(expected).T
+        slope = margin @ scores @ [1, -1] / (margin @ margin)
+        error = (scores @ [1, -1] - margin).std() / (margin @ margin) ** 0.5
+        print(
+            f"| {league} | {slope:.2f} ± {error:.2f} | {scores.sum() / (home + away).sum():.3f} |", flush=True
+        )
+
+
+def covered(league, scoring, stat):
+    """Whether each interval holds the true rating, against the average of the teams in the league."""
+    rated = whywin.rate(league.games, "dynamic", stat=stat).intervals.sort("team")
+    effects = pl.col("offense", "defense")
+    truth = true_ratings(league.truth.with_columns(effects - effects.mean()), scoring, "dynamic")
+    return pl.Series(truth).is_between(rated["low"], rated["high"])
+
+
+def coverage(ratings=1000):
+    print("| Scores | Drift | " + " | ".join(SHAPES) + " |")
     for scoring, stat in [("goals", "score"), ("goals", None), ("points", None)]:
-        for seasons, drift in [(1, 0.0), (1, 0.3), (4, 0.3)]:
-            covered, squares = [], np.zeros(2)
-            for seed in range(leagues):
-                league = simulate_league(20, scoring=scoring, seasons=seasons, drift=drift, seed=seed)
-                truth = (league.truth["offense"] + league.truth["defense"]).to_numpy()
-                ours = whywin.rate(league.games, "dynamic", stat=stat).strengths
-                last = league.games.in_season(league.games.seasons[-1])
-                mixed = whywin.rate(last, "poisson" if scoring == "goals" else "normal").strengths
-                errors = [each.mean[:-1].sum(axis=1) - (truth - truth.mean()) for each in (ours, mixed)]
-                covered.append(abs(errors[0]) < 1.96 * np.sqrt(ours.blocks[:-1].sum(axis=(1, 2))))
-                squares += np.var(errors, axis=1)
+        for drift in (0.0, 0.3):
+            shares = []
+            for shape in SHAPES.values():
+                seeds = range(ratings // shape["teams"])
+                leagues = (
+                    simulate_league(scoring=scoring, drift=drift, seed=seed, **shape) for seed in seeds
+                )
+                shares.append(f"{np.mean([covered(league, scoring, stat) for league in leagues]):.1%}")
             name = "goals and shots" if scoring == "goals" and not stat else scoring
-            print(
-                f"| {name} | {seasons} | {drift} | {np.mean(covered):.1%} | {squares[0] / squares[1]:.2f} |"
-            )
+            print(f"| {name} | {drift} | {' | '.join(shares)} |", flush=True)
 
 
 if __name__ == "__main__":
     (choice,) = sys.argv[1:] or ["test"]
-    {"other": against_the_mixed_model, "coverage": coverage}.get(choice, lambda: against_peers(choice))()
+    others = {
+        "other": against_the_mixed_model,
+        "early": early_weeks,
+        "margins": expected_margins,
+        "coverage": coverage,
+    }
+    others.get(choice, lambda: against_peers(choice))()

@@ -169,6 +169,8 @@ def test_the_first_week_has_no_forecast_and_the_default_leaves_a_third_to_learn_
         ({"past_odds": True, "model": "poisson"}, "can't learn from odds"),
         ({"model": "dinamic"}, "Did you mean 'dynamic'"),
         ({"jobs": 0}, "--jobs"),
+        ({"seed": -1}, "--seed"),
+        ({"model": "poisson", "stat": "shoots"}, "^Unknown stat"),
     ],
 )
 def test_bad_options_name_the_remedy(options, message):
@@ -179,6 +181,8 @@ def test_bad_options_name_the_remedy(options, message):
 def test_missing_dates_and_odds_are_named():
     with pytest.raises(whywin.MissingDataError, match="date of every game"):
         whywin.backtest(league().drop("date"))
+    with pytest.raises(whywin.MissingDataError, match="Add it for Cedar City against Elm Town"):
+        whywin.backtest(league().with_columns(date=pl.when(pl.int_range(pl.len()) > 0).then("date")))
     with pytest.raises(whywin.MissingDataError, match="no odds"):
         whywin.backtest(league(), past_odds=True)
 

@@ -26,6 +26,13 @@ def forecast(law, mean, covariance, neutral=False):
     return Forecasts.of(game, law, np.array([mean], float), np.array([covariance], float))[0]
 
 
+def test_steepness_moves_the_chances_and_leaves_the_expected_scores():
+    steep, plain = (forecast(GameLaw(PoissonScores(steepness=k)), [0.5, 0.1], 0 * DOUBT) for k in (1.5, 1))
+    wider = forecast(GameLaw(PoissonScores()), [0.6, 0.0], 0 * DOUBT)
+    assert steep.outcomes == pytest.approx(wider.outcomes)
+    assert steep.expected_margin == plain.expected_margin
+
+
 def test_poisson_forecasts_match_simulated_games():
     rng = np.random.default_rng(0)
     log_rates = rng.multivariate_normal([0.5, 0.1], DOUBT, PLAYS) + rng.normal(0, 0.2, (PLAYS, 1))

@@ -221,7 +221,7 @@ def test_a_season_of_rugby_scores_without_a_draw_does_not_rule_one_out():
 
 def test_equal_looking_teams_keep_honest_intervals_and_auto_still_ranks_them():
     games = simulate_league(20, scoring="points", rounds=4, spread=0, seed=4).games
-    exact, picked = whywin.rate(games, "normal"), whywin.rate(games)
+    exact, picked = whywin.rate(games, "normal"), whywin.rate(games.table.drop("date"))
     assert exact.team_covariance.sum() < 0.001
     assert exact.ratings["rating_se"].min() > 2
     assert picked.ratings["rating"].std() > 0.5

@@ -12,7 +12,8 @@ import polars as pl
 from whywin.arrays import Floats
 from whywin.data.games import Games
 from whywin.data.results.read import GamesSource, read_games
-from whywin.errors import InputError, MissingDataError
+from whywin.data.tables.dates import typed_day
+from whywin.errors import InputError, MissingDataError, check_count
 from whywin.models.forecast.forecast import OUTCOMES
 from whywin.models.forecast.scorecard import calibration, scorecard, without_draws
 from whywin.models.forecast.scoring import outcome_of
@@ -114,13 +115,17 @@ def backtest(
     By default it covers the last three seasons, up to 5,000 games, and leaves a third of the weeks to learn
     from. `past_odds` lets the dynamic model learn from earlier weeks' odds too. Other options are `rate`'s.
     """
+    check_count("seed", seed, 0)
     fitting = {name: options.pop(name) for name in signature(rate).parameters if name in options}
     games = read_games(source, **options)
-    if not games.dated or games.played.is_empty():
+    if games.played["date"].count() == 0:
         raise MissingDataError("A backtest needs results with the date of every game.")
+    if not games.dated:
+        home, away = games.played.filter(pl.col("date").is_null()).select("home", "away").row(0)
+        raise MissingDataError(f"A backtest needs the date of every game. Add it for {home} against {away}.")
     if past_odds and not has_odds(games.played):
         raise MissingDataError(f"{games.name} has no odds or spreads. Add them, or leave out --past-odds.")
-    played, first, last = _window(games, _day(start, "--from"), _day(end, "--to"))
+    played, first, last = _window(games, typed_day(start, "--from"), typed_day(end, "--to"))
     leagues = [league for league in circuits(played) if league["date"][-1] >= first]
     plans = [plan(league, first, model, past_odds, fitting) for league in leagues]
     tasks = [task for _, some in plans for task in some]
@@ -143,13 +148,6 @@ def backtest(
     name = " and ".join(dict.fromkeys(name for name, _ in plans))
     rare_draws = (played["home_score"] == played["away_score"]).sum() < RARE_DRAWS * played.height
     return _scored(table, base[done], rare_draws, name, past_odds, best, notes)
-
-
-def _day(day: Day, option: str) -> dt.date | None:
-    try:
-        return None if day is None else dt.datetime.fromisoformat(str(day).strip()).date()
-    except ValueError:
-        raise InputError(f"{option} is {day!r}, which is no date. Write it like 2024-08-01.") from None
 
 
 def _window(

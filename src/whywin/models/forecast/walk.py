@@ -40,8 +40,8 @@ def plan(
     shaping: dict[str, Any] = {**options, "covariate": covariate}
     settings = Settings(**{key: value for key, value in shaping.items() if key != "stat"})
     first_week = games.filter(pl.col("date") >= start)["week"][0]
+    stats, covariates = chosen_names(Games(games), [each.partition(":")[0] for each in stat], covariate)
     if is_dynamic(Games(games), name, stat, settings):
-        stats, covariates = chosen_names(Games(games), stat, covariate)
         usable = results(Games(games), stats)
         tasks = dynamic_tasks(usable, first_week, stats=stats, covariates=covariates, past_odds=past_odds)
         return "dynamic", list(tasks)

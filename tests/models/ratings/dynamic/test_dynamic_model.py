@@ -43,11 +43,11 @@ def model(league):
     return whywin.rate(league.games)
 
 
-def test_auto_takes_it_from_two_months_of_dated_games_on(league, model):
+def test_auto_takes_it_from_two_weeks_of_dated_games_on(league, model):
     season = league.games.in_season("2021")
     assert model.model == whywin.rate(season).model == "dynamic"
     assert model.converged
-    assert whywin.rate(season.table.head(24)).model != "dynamic"
+    assert [whywin.rate(season.table.head(games)).model == "dynamic" for games in (6, 12)] == [False, True]
     assert whywin.rate(season.table.drop("date")).model != "dynamic"
     assert whywin.rate(season, stat="shots").model != "dynamic"
 
@@ -63,6 +63,44 @@ def test_ratings_find_the_truth_and_shots_help():
     with_shots, goals_alone, static = np.mean(np.reshape(errors, (-1, 3)), axis=0)
     assert with_shots < 0.75 * goals_alone
     assert goals_alone < 1.05 * static
+
+
+def test_intervals_hold_when_a_season_is_four_rounds_old():
+    covered = []
+    for seed in range(12):
+        league = simulate_league(20, rounds=4, seed=seed)
+        offense, defense = (side - side.mean() for side in league.truth.drop("team").to_numpy().T)
+        truth = pl.Series(np.exp(0.275) * (np.exp(offense) - np.exp(-defense)))
+        rated = whywin.rate(league.games).intervals.sort("team")
+        covered.append(truth.is_between(rated["low"], rated["high"]).mean())
+    assert 0.92 < np.mean(covered) < 0.99
+
+
+def test_expected_goals_are_unbiased_where_winners_ease_off():
+    """Capping wins at two goals leaves who wins as it was, and must shrink the expected margins."""
+    table = simulate_league(20, seasons=8, seed=1).games.table.select(
+        "date", "season", "^(home|away)(_score)?$"
+    )
+    table = table.with_columns(
+        home_score=pl.min_horizontal("home_score", pl.col("away_score") + 2),
+        away_score=pl.min_horizontal("away_score", pl.col("home_score") + 2),
+    )
+    model = whywin.rate(table)
+    forecasts = model.forecast(table.select("home", "away")).forecasts
+    expected, seen = forecasts["expected_margin"], table["home_score"] - table["away_score"]
+    assert expected.dot(seen) / expected.dot(expected) == pytest.approx(1, abs=0.05)
+    assert model.law.scores.steepness > 1.08
+
+
+def test_a_copy_of_the_score_or_of_a_stat_is_no_evidence(league, model):
+    copies = {
+        f"{side}_{copy}": pl.col(f"{side}_{stat}")
+        for side in ("home", "away")
+        for copy, stat in [("response", "score"), ("attempts", "shots")]
+    }
+    again = whywin.rate(league.games.table.with_columns(**copies))
+    assert again.summary() == model.summary()
+    assert again.strengths.mean == pytest.approx(model.strengths.mean)
 
 
 def test_histories_cover_the_truth_and_end_at_the_rating():
@@ -324,6 +362,11 @@ def test_an_update_corrects_results_settles_fixtures_and_names_new_teams(model):
     assert "Taken as newcomers: Stranger" in updated.notes[-1]
     blank = model.played.drop("week").with_columns(home_score=None, away_score=None)
     assert model.update(blank).played.equals(model.played)
+
+
+def test_an_update_refuses_another_leagues_file(league, model):
+    with pytest.raises(whywin.InputError, match="knows none of these teams"):
+        model.update(league.games.table.with_columns(pl.col("home", "away") + " II"))
 
 
 def test_a_spring_file_without_labels_does_not_open_a_new_season(league):

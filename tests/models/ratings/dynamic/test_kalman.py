@@ -110,8 +110,8 @@ def test_races_follow_the_table_in_the_last_rounds_only():
 def test_prices_are_never_taken_for_stats():
     names = ["shots", "odds", "spread_odds", "win_prob", "moneyline", "rest", "offsides", "constant"]
     columns = {
-        f"{side}_{name}": [float(side == "home" and name != "constant")]
-        for name in names
+        f"{side}_{name}": [float(side == "home" and name != "constant") * number]
+        for number, name in enumerate(["score", *names], 1)
         for side in ("home", "away")
     }
-    assert evidence(pl.DataFrame(columns), names) == ["shots", "offsides"]
+    assert evidence(pl.DataFrame(columns), "score", names) == ["shots", "offsides"]

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from whywin.arrays import Floats, Ints
+from whywin.data.games import Games
 from whywin.models.forecast.laws import GameLaw, NormalScores, PoissonScores, Win
 from whywin.models.forecast.scoring import log_loss, outcome_of
 from whywin.models.ratings.dynamic import priors
@@ -96,7 +97,7 @@ def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibr
     """From played games, and the moments that each had a week ahead."""
     games, moments = games.tail(RECENT), moments.at(slice(-RECENT, None))
     outcome, known = outcome_of(pair(games, "score")), moments.as_known()
-    start = _plain(scoring, pair(games, scoring.stats[0]), moments)
+    start = _plain(scoring, games, moments)
     start, share = _with_draws(start, games, known)
     # Any other stat may say much, little or the opposite about who wins.
     deviation = priors.SLOPE_DEVIATION if scoring.stats[0] == "score" else 1.0
@@ -104,11 +105,12 @@ def calibrate(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibr
     return start.steeper(slope).with_draw_share(share, moments)
 
 
-def _plain(scoring: Scoring, values: Floats, moments: Moments) -> Calibration:
+def _plain(scoring: Scoring, games: pl.DataFrame, moments: Moments) -> Calibration:
     """The response family's own law, with the noise and the level of scoring that the games showed."""
     base, loading, stat = np.full(2, scoring.base), scoring.directions, scoring.stats[0]
+    values = pair(games, stat)
     if scoring.poisson:
-        noise = np.array([priors.DOUBT_WITH_SHOTS if priors.has_shots(scoring) else 1.0, 1.0])
+        noise = np.array([priors.doubt_left(scoring, 2 * games.height / len(Games(games).teams)), 1.0])
         law = GameLaw(PoissonScores(draws=priors.DRAWS), None, stat)
         plain = Calibration(base, loading, noise, law).with_mean(values, moments)
         return plain.with_margins(values, moments).with_mean(values, moments)

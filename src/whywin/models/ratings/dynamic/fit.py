@@ -22,15 +22,14 @@ from whywin.saved import load
 from whywin.wording import plural
 
 LONGEST_SEASON = 400  # days
-FEWEST_WEEKS = 8
+FEWEST_WEEKS = 2  # it learns from week-ahead forecasts, and one week has none
 MOST_IN_ONE_SEASON = 400  # teams; with more, a static model is nearly as good and far quicker
 
 
 def suits(games: Games, stats: Sequence[str] = ()) -> bool:
     """Whether `auto` takes the dynamic model, going by dates and teams and never by a result.
 
-    It forecasts better from about two months of games on. Within one season, `stats` go to the mixed model,
-    which joins them with the win.
+    Within one season, `stats` go to the mixed model, which joins them with the win.
     """
     played = games.played
     if played.is_empty() or not games.dated:

@@ -138,7 +138,7 @@ def covariate_values(games: pl.DataFrame, name: str) -> Floats:
 
 def _recipe(games: pl.DataFrame, stats: Sequence[str], covariates: Sequence[str]) -> Recipe:
     response, *offered = stats or ("score", *(stat for stat in Games(games).stats if stat != "score"))
-    used = [response, *evidence(games, [stat for stat in offered if stat not in DERIVED])]
+    used = [response, *evidence(games, response, [stat for stat in offered if stat not in DERIVED])]
     if not (stats or Scoring.of(games, used[:1]).poisson):
         used += [name for name, parts in DERIVED.items() if set(parts) <= set(used)]
     units = {}

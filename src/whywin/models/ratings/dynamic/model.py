@@ -13,7 +13,7 @@ from whywin.arrays import Floats
 from whywin.data.games import Games, team_positions
 from whywin.data.names import name_key
 from whywin.data.results.read import GamesSource, read_games
-from whywin.errors import MissingDataError
+from whywin.errors import InputError, MissingDataError
 from whywin.models.ratings.dynamic import readout
 from whywin.models.ratings.dynamic.calibration import Calibration
 from whywin.models.ratings.dynamic.forecaster import Forecaster
@@ -127,6 +127,12 @@ class DynamicModel(RatingModel):
             for team in (*self.strengths.teams, *self.fixtures["home"], *self.fixtures["away"])
         }
         typed = pl.concat([given.table["home"], given.table["away"]]).unique().sort()
+        unseen = [team for team in typed if name_key(team) not in spelling]
+        if len(unseen) == len(typed) > 2:
+            raise InputError(
+                f"The model knows none of these teams: {listing(unseen, 4)}. Check the file, or give their "
+                "other names with --alias OLD=NEW. To add a league, rate all the games together."
+            )
         names = {team: spelling.get(name_key(team), team) for team in typed}
         new = Games(in_running_season(self.played, given.table.with_columns(pl.col(SIDES).replace(names))))
         table = _merged(self.played.drop("week"), self.fixtures, new)
@@ -135,7 +141,7 @@ class DynamicModel(RatingModel):
             *given.notes,
             f"Added {plural(model.games - self.games, 'result')}, for {model.games:,} in all.",
         ]
-        if unseen := [team for team in typed if name_key(team) not in spelling]:
+        if unseen:
             notes.append(
                 f"Taken as newcomers: {listing(unseen, 8)}. For another name of a team, use --alias OLD=NEW."
             )

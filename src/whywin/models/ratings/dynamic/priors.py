@@ -18,7 +18,7 @@ Beliefs = Mapping[str, tuple[float, float]]
 POINTS: Beliefs = {
     "spread": (0.38, 0.6),
     "drift": (0.033, 0.4),
-    "form": (0.13, 0.4),
+    "form": (0.1, 0.4),
     "form_weeks": (4.0, 0.0),
     "form_pull": (3.0, 0.0),
     "break_pull": (0.4, 0.7),
@@ -90,8 +90,7 @@ SHOOTING = {
 WINNING = {"final_lead": (0.2, 0.15, 0.0), "running_lead": (0.12, 0.1, 0.0)}
 SCORE_WEIGHTS = np.array([[1.02], [1.15], [0.95]])  # of the score alone; other stats take over part of them
 SHOOTING_TEMPO = {"shots": 0.17, "shots_on_target": 0.13, "corners": 0.1}
-# With shots the filter is paced for them, and its variance overstates the doubt that is left.
-DOUBT_WITH_SHOTS = 0.5
+SHOTS_TELL_AFTER = 3  # games a team
 
 # The last layer. First the factor on the margin that gives the expected goals.
 MARGIN_SLOPE, MARGIN_DEVIATION = 0.98, 0.04
@@ -102,6 +101,11 @@ DRAWS, DRAWS_WORTH = 1.09, 3000
 
 def has_shots(scoring: Scoring) -> bool:
     return scoring.poisson and not {"shots", "xg"}.isdisjoint(scoring.stats[1:])
+
+
+def doubt_left(scoring: Scoring, games_each: float) -> float:
+    """The share of the filter's variance that is real. Shots, once there are some, take away half."""
+    return 1 - has_shots(scoring) * games_each / (games_each + SHOTS_TELL_AFTER) / 2
 
 
 def margin_prior(scoring: Scoring, design: Design) -> Prior:

@@ -105,11 +105,16 @@ class Scoring(Savable):
         return Response(values, base, direction, None if self.poisson else 2 * direction[0] ** 2, stats)
 
 
-def evidence(games: pl.DataFrame, offered: Sequence[str]) -> list[str]:
-    """The offered stats that describe play, and vary in the recent games."""
+def evidence(games: pl.DataFrame, response: str, offered: Sequence[str]) -> list[str]:
+    """The offered stats that describe play, vary in the recent games, and are no copy of one before them."""
     recent = games.tail(RECENT)
-    differences = {stat: pair(recent, stat) @ [1, -1] for stat in offered if not NOT_PLAY.search(stat)}
-    return [stat for stat, values in differences.items() if (abs(values) > 0).mean() > 0.02]
+    kept = {response: pair(recent, response) @ [1, -1]}
+    for stat in offered:
+        margins = pair(recent, stat) @ [1, -1]
+        is_copy = any(np.array_equal(margins, other, equal_nan=True) for other in kept.values())
+        if (abs(margins) > 0).mean() > 0.02 and not is_copy and not NOT_PLAY.search(stat):
+            kept[stat] = margins
+    return list(kept)[1:]
 
 
 def pair(games: pl.DataFrame, stat: str) -> Floats:
