@@ -18,7 +18,6 @@ OWN_TERMS = {
     "technical": -1.0,
     "turnover": -1.0,
 }
-WINDOW = ["game", "window"]
 
 
 def game_windows(plays: Plays, window: str) -> pl.DataFrame:
