@@ -1,6 +1,6 @@
 """Broatch and Karl's two findings, fitted as they did: first order, with the ratings plugged in.
 
-Run `python studies/joint_findings.py football` or `... basketball`. Both read ../shared/data.
+Run `python studies/joint_findings.py [football] [basketball]`. Both read ../shared/data.
 """
 
 import sys
@@ -105,4 +105,6 @@ def tournament(season, model, laplace, plug_in):
 
 
 if __name__ == "__main__":
-    {"football": football, "basketball": basketball}[sys.argv[1]]()
+    findings = {"football": football, "basketball": basketball}
+    for sport in sys.argv[1:] or findings:
+        findings[sport]()

@@ -16,6 +16,7 @@ HOSTILE = [
     "</script><script>window.hacked=1</script>",
     "<b>A</b> & 'B' \"C\"",
     "=1+1 {{ 7*7 }} <!--",
+    "constructor",
 ]
 DRAWN = "!document.querySelector('[aria-busy=true]')"
 
@@ -31,7 +32,7 @@ def browser():
 @pytest.fixture(scope="module", params=["goals", "points"])
 def league(request, tmp_path_factory):
     games = simulate_league(8, scoring=request.param, unplayed=2, spread=1.5, seed=1).games
-    table = games.table.with_columns(pl.col("home", "away").replace(games.teams[:4], HOSTILE))
+    table = games.table.with_columns(pl.col("home", "away").replace(games.teams[: len(HOSTILE)], HOSTILE))
     games = replace(games, table=table, name=HOSTILE[1])
     return games, whywin.report(games, output=tmp_path_factory.mktemp("page") / "report.html", jobs=1).path
 
@@ -63,7 +64,7 @@ def scores_in(label, column):
 
 @pytest.mark.parametrize("neutral", [False, True])
 def test_any_two_teams_get_the_librarys_forecast_and_grid(page, league, neutral):
-    home, away = league[0].teams[-1], HOSTILE[0]
+    home, away = league[0].teams[-2], HOSTILE[0]
     forecast = whywin.rate(league[0]).predict(home, away, neutral=neutral)
     page.select_option("select[name=home]", label=home)
     page.select_option("select[name=away]", label=away)

@@ -43,7 +43,7 @@ def test_a_game_is_drawn_with_a_score_only_where_it_has_one(table):
     sides = [whywin.collapse_game(plays, team=team) for team in plays.teams]
     assert "Point difference" in drawn(sides[0].chart())
     assert "Point difference" not in drawn(whywin.collapse_game(table).chart())
-    html = page("Test", [collapse_game.section(*sides)])
+    html = page("Test", [collapse_game.section(side) for side in sides])
     assert all(side.title in html for side in sides)
 
 

@@ -48,7 +48,7 @@ def heat_map(influence: pl.DataFrame) -> alt.LayerChart | alt.FacetChart:
     return alt.layer(
         base.mark_rect(stroke="white").encode(shade),
         text.mark_text(dy=-6, fontSize=12).encode(alt.Text("weight:Q", format=".2f")),
-        text.mark_text(dy=9, fontSize=9).encode(text="interval:N"),
+        text.mark_text(dy=9, fontSize=alt.expr("min(9, bandwidth('x') / 4.7)")).encode(text="interval:N"),
     )
 
 

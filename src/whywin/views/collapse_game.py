@@ -4,7 +4,7 @@ import altair as alt
 import polars as pl
 
 from whywin.models.collapse.game import CollapseGame
-from whywin.views.blocks import Block, Chart, Picker, Section, Table
+from whywin.views.blocks import Block, Chart, Details, Section, Table
 from whywin.views.charts import BLUE, GRAY, ORANGE, RED
 
 
@@ -61,10 +61,8 @@ def chance(windows: pl.DataFrame) -> alt.Chart:
     return bars.encode(_time(), height, tooltip=_tooltip("p_collapse", ".1%"))
 
 
-def section(game: CollapseGame, *others: CollapseGame) -> Section:
-    """With `others`, a list chooses among the games."""
-    games = game, *others
-    windows, players = (pl.concat(tables) for tables in zip(*map(_rows, games), strict=True))
+def section(game: CollapseGame) -> Section:
+    windows, players = _rows(game)
     columns = game.shown()[game.title].columns[1:]
     blocks: list[Block] = [
         Chart(
@@ -72,18 +70,15 @@ def section(game: CollapseGame, *others: CollapseGame) -> Section:
         ),
         Chart(choking(players), "Who choked when", "A dot marks a player who was off."),
         Chart(chance(windows), "Chance of a collapse", "As it looked at the end of each window."),
-        Table(windows.select(*(["game"] if others else []), *columns), "Window by window"),
+        Details("Window by window", [Table(windows.select(columns))]),
     ]
-    options = pl.DataFrame({"game": [one.title for one in games], "text": [one.headline() for one in games]})
-    return Section(
-        "How one game turned", game.summary(), [Picker("Team", options, blocks)] if others else blocks
-    )
+    return Section("How one game turned", game.summary(), blocks)
 
 
 def _rows(game: CollapseGame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """`time` is a label without the window's end: `Q2 9:00-6:00` is `Q2 9:00`."""
-    marks = {"game": pl.lit(game.title), "time": pl.col("label").str.replace(r"(:00)-\d+:00$", "$1")}
-    return game.windows.with_columns(**marks), game.players.with_columns(**marks)
+    time = pl.col("label").str.replace(r"(:00)-\d+:00$", "$1")
+    return game.windows.with_columns(time=time), game.players.with_columns(time=time)
 
 
 def _time() -> alt.X:

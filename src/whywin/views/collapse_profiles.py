@@ -5,7 +5,7 @@ import polars as pl
 
 from whywin.errors import check_choice
 from whywin.models.collapse.risk import CollapseProfiles
-from whywin.views.blocks import Block, Chart, Picker, Section, Table
+from whywin.views.blocks import Block, Chart, Details, Picker, Section, Table
 from whywin.views.charts import BLUE, ORANGE
 
 MOST_PANELS = 24
@@ -64,4 +64,6 @@ def section(result: CollapseProfiles) -> Section:
         Picker("Profile", options, [Chart(over_time, "Team state over a game", caption)]),
         Table(ranked, "All profiles"),
     ]
-    return Section("Which teams are built to collapse", result.summary(), blocks)
+    return Section(
+        "Which teams are built to collapse", result.summary(), [Details("Compare the team types", blocks)]
+    )

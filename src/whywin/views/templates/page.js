@@ -49,6 +49,9 @@ function showTable(figure) {
   };
 }
 
+// Vega keys plain objects by name, so a team called "constructor" gets an invisible space.
+const harmless = (_, value) => (typeof value === "string" && value in {} ? `${value}\u200b` : value);
+
 async function drawChart(figure) {
   const { specification, datasets } = dataOf(figure);
   const picked = pickedFor(figure);
@@ -69,7 +72,7 @@ async function drawChart(figure) {
   if (room < 500) Object.assign(chart.config, { axisY: { labelLimit: 110 }, legend: { ...chart.config.legend, columns: 2 } });
   drawing.style.minHeight = `${drawing.offsetHeight}px`;
   figure.drawn?.finalize();
-  figure.drawn = await vegaEmbed(drawing, chart, { ...EMBED, ...(fitted && FITTED) });
+  figure.drawn = await vegaEmbed(drawing, JSON.parse(JSON.stringify(chart), harmless), { ...EMBED, ...(fitted && FITTED) });
   drawing.style.minHeight = "";
 }
 
