@@ -12,7 +12,8 @@ from whywin.data.names import name_key
 from whywin.errors import InputError, unknown
 from whywin.models.players.chain import Chain
 from whywin.models.players.tally import Lineups
-from whywin.models.players.team import TeamFit, Z
+from whywin.models.players.team import TeamFit
+from whywin.models.result import Z95
 from whywin.wording import plural
 
 Name = str | int
@@ -44,7 +45,7 @@ def lineup_points(lineup: Sequence[Player]) -> pl.DataFrame:
     points, error = _total(lineup, weights)
     row = {"team": _teams(lineup), "lineup": ", ".join(player.name for player in lineup)}
     return pl.DataFrame(
-        {**row, "expected_points": points, "low": points - Z * error, "high": points + Z * error}
+        {**row, "expected_points": points, "low": points - Z95 * error, "high": points + Z95 * error}
     )
 
 
@@ -64,7 +65,7 @@ def swap_points(leaves: Player, enters: Player, lineup: Sequence[Player] | None 
     change, error = _total(roster, new - old)
     who = {"team": leaves.team.team, "leaves": leaves.name, "enters": enters.name}
     points = {"before": _total(roster, old)[0], "after": _total(roster, new)[0], "change": change}
-    return pl.DataFrame({**who, **points, "low": change - Z * error, "high": change + Z * error})
+    return pl.DataFrame({**who, **points, "low": change - Z95 * error, "high": change + Z95 * error})
 
 
 def _candidates(typed: str, roster: pl.DataFrame) -> list[tuple[str, int, str]]:

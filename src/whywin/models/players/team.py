@@ -13,8 +13,8 @@ from whywin.models.players.counted import counts_for
 from whywin.models.players.fit import Fit, fit_chain
 from whywin.models.players.tally import Tally, tally
 from whywin.models.players.value import Rewards, rewards, values
+from whywin.models.result import Z95
 
-Z = 1.959964
 NBA_PASSES_PER_PLAY = 2.78  # tracked in 2015-16
 
 
@@ -57,8 +57,8 @@ class TeamFit:
         ended = np.where(tally.ends > 0, tally.ends, np.nan)
         columns = {
             "value": self.value,
-            "low": self.value - Z * self.error,
-            "high": self.value + Z * self.error,
+            "low": self.value - Z95 * self.error,
+            "high": self.value + Z95 * self.error,
             "organizer_share": normalize(fit.starts),
             "points_per_play": tally.count(tally.last, tally.points) / ended,
             "touch_share": fit.touch_shares,

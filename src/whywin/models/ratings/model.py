@@ -16,6 +16,7 @@ from whywin.models.forecast.forecast import Forecast, Forecasts
 from whywin.models.forecast.laws import GameLaw
 from whywin.models.ratings.strengths import Strengths
 from whywin.models.result import Z95, SavableResult
+from whywin.wording import joined, listing
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -122,8 +123,7 @@ class RatingModel(SavableResult):
         lead = f"{best['team']} is rated highest ({best['rating']:+.2f} against an average team)"
         if close.is_empty():
             return f"{lead}, clearly ahead of {others['team'][0]}."
-        *some, last = close if len(close) <= 3 else [*close[:2], f"{len(close) - 2} more"]
-        rivals = f"{', '.join(some)} and {last}" if some else last
+        rivals = joined(close) if len(close) <= 3 else listing(close, 2)
         return f"{lead}, though {rivals} could be as good."
 
     def summary(self) -> str:
